@@ -1,0 +1,3 @@
+//! The `cogline` command.
+
+fn main() {}

@@ -1,0 +1,1 @@
+//! A factory simulation on `cogline-ecs`.
