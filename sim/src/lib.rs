@@ -1,1 +1,6 @@
 //! A factory simulation on `cogline-ecs`.
+
+pub mod blueprint;
+pub mod content;
+pub mod input;
+pub mod units;

@@ -1,0 +1,167 @@
+//! A scenario after it has been read and checked: no text is left to parse, and every name is an index.
+//!
+//! Blocks stay unexpanded, so a blueprint of a million entities is as small as its file, but for its [`Sites`].
+
+mod names;
+mod sites;
+mod spec;
+
+use serde::{Deserialize, Serialize};
+
+pub use self::names::{BlockNames, NameList, Names};
+pub use self::sites::Sites;
+pub use self::spec::*;
+use crate::content::Content;
+use crate::input::Table;
+use crate::units::{Tick, Tile};
+
+/// An entity's position in the order of creation, from 0: `entities` first, then each copy of each block.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct EntityIndex(pub u32);
+
+/// Everything that a world is built from.
+#[derive(Clone, Debug, Default)]
+pub struct Blueprint {
+    /// The default length of a run.
+    pub ticks: Tick,
+    /// The seed of all randomness.
+    pub seed: u64,
+    /// Items, filters, recipes, categories and grids.
+    pub content: Content,
+    /// The prototypes as written, for entities that are built later.
+    pub prototypes: Table,
+    /// The top-level entities as a block of one copy, then the scenario's blocks.
+    pub blocks: Vec<Block>,
+    /// The names of entities.
+    pub names: Names,
+    /// Which building covers which tile, by [`EntityIndex`].
+    pub sites: Sites,
+    /// Events in order of time, then of the file.
+    pub events: Vec<Event>,
+    /// Where hoppers may go; `None` is endless.
+    pub ground: Option<Ground>,
+}
+
+impl Blueprint {
+    /// How many entities there are, with blocks expanded.
+    pub fn entity_count(&self) -> usize {
+        self.blocks.iter().map(|block| block.count as usize * block.entities.len()).sum()
+    }
+
+    /// Every entity, in order of index.
+    pub fn entities(&self) -> impl Iterator<Item = Placed<'_>> {
+        self.blocks.iter().flat_map(Block::placed)
+    }
+
+    /// The entity with this index.
+    pub fn entity(&self, index: EntityIndex) -> Option<Placed<'_>> {
+        let block = &self.blocks[self.blocks.partition_point(|block| block.first <= index).checked_sub(1)?];
+        let (position, members) = (index.0 - block.first.0, block.entities.len() as u32);
+        let copy = position.checked_div(members).filter(|&copy| copy < block.count)?;
+        Some(block.place(copy, position % members))
+    }
+}
+
+/// Entities that are stamped several times.
+#[derive(Clone, Debug, Default)]
+pub struct Block {
+    /// The index of the first entity of the first copy.
+    pub first: EntityIndex,
+    /// The number of copies.
+    pub count: u32,
+    /// How far each copy lies from the one before.
+    pub step: Tile,
+    /// The entities of one copy.
+    pub entities: Vec<EntitySpec>,
+}
+
+impl Block {
+    /// Every entity of every copy, in order of index.
+    pub fn placed(&self) -> impl Iterator<Item = Placed<'_>> {
+        let members = self.entities.len() as u32;
+        (0..self.count).flat_map(move |copy| (0..members).map(move |member| self.place(copy, member)))
+    }
+
+    /// One entity of one copy.
+    pub fn place(&self, copy: u32, member: u32) -> Placed<'_> {
+        let spec = &self.entities[member as usize];
+        let first = self.first.0 + copy * self.entities.len() as u32;
+        let moved = |start: i32, step: i32| (i64::from(start) + i64::from(step) * i64::from(copy)) as i32;
+        let at = spec.at.map(|at| Tile::new(moved(at.x, self.step.x), moved(at.y, self.step.y)));
+        Placed { index: EntityIndex(first + member), first_of_copy: EntityIndex(first), at, spec }
+    }
+}
+
+/// One entity: a spec, and where its copy of the block lies.
+#[derive(Clone, Copy, Debug)]
+pub struct Placed<'a> {
+    /// Its own index.
+    pub index: EntityIndex,
+    /// The index of the first entity of its copy.
+    pub first_of_copy: EntityIndex,
+    /// Its top-left tile, moved by the block's step.
+    pub at: Option<Tile>,
+    /// Its components, shared by all copies.
+    pub spec: &'a EntitySpec,
+}
+
+impl Placed<'_> {
+    /// The entity that a link in this entity's spec means.
+    pub fn resolve(&self, link: Link) -> EntityIndex {
+        match link {
+            Link::Fixed(index) => index,
+            Link::Sibling(member) => EntityIndex(self.first_of_copy.0 + member),
+        }
+    }
+
+    /// The source and the target of one of this entity's inserters; `None` where it faces nothing.
+    pub fn ends(&self, ends: Ends, sites: &Sites) -> [Option<EntityIndex>; 2] {
+        match ends {
+            Ends::Named { from, to } => [from, to].map(|link| Some(self.resolve(link))),
+            Ends::Facing { direction, reach } => {
+                [-1, 1].map(|side| sites.get(self.at?.towards(direction, side * i32::from(reach))))
+            }
+        }
+    }
+}
+
+/// Something that happens at the start of a tick.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Event {
+    /// The tick, counting from 0.
+    pub at: Tick,
+    /// What happens.
+    pub action: Action,
+}
+
+/// What an [`Event`] does.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Action {
+    /// The entity acts again.
+    Enable(EntityIndex),
+    /// The entity neither acts, draws nor supplies.
+    Disable(EntityIndex),
+    /// The entity is gone, and what it held counts as consumed.
+    Remove(EntityIndex),
+}
+
+/// A bounded map whose top-left tile is `[0, 0]`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Ground {
+    /// Tiles from west to east.
+    pub width: u32,
+    /// Tiles from north to south.
+    pub height: u32,
+    /// Whether each tile is a wall, row by row; empty if there are none.
+    pub walls: Vec<bool>,
+}
+
+impl Ground {
+    /// Whether the tile is on the map and no wall.
+    pub fn is_open(&self, tile: Tile) -> bool {
+        let (Ok(x), Ok(y)) = (u32::try_from(tile.x), u32::try_from(tile.y)) else { return false };
+        let position = u64::from(y) * u64::from(self.width) + u64::from(x);
+        x < self.width && y < self.height && self.walls.get(position as usize) != Some(&true)
+    }
+}

@@ -1,0 +1,94 @@
+//! A tree of values that remember where they were written.
+
+use serde::{Deserialize, Serialize};
+
+/// Where something was written: a byte range of one source. The default is nowhere.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Span {
+    /// The number of the source, from 1.
+    pub(crate) source: u32,
+    pub(crate) start: u32,
+    pub(crate) end: u32,
+}
+
+/// A value and where it was written. The place is neither saved nor compared.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct Node {
+    /// The value.
+    pub value: Value,
+    /// Its place.
+    #[serde(skip)]
+    pub span: Span,
+}
+
+impl PartialEq for Node {
+    fn eq(&self, other: &Self) -> bool {
+        self.value == other.value
+    }
+}
+
+/// What TOML, JSON and a Python dict have in common.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Value {
+    /// `true` or `false`.
+    Bool(bool),
+    /// A number in decimal digits as written, so that it can be read exactly.
+    Number(Box<str>),
+    /// A string.
+    Text(Box<str>),
+    /// An array.
+    List(Vec<Node>),
+    /// A table.
+    Table(Table),
+}
+
+/// A key and its value.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Entry {
+    /// The key.
+    pub key: Box<str>,
+    /// Where the key was written.
+    #[serde(skip)]
+    pub span: Span,
+    /// The value.
+    pub node: Node,
+}
+
+impl PartialEq for Entry {
+    fn eq(&self, other: &Self) -> bool {
+        self.key == other.key && self.node == other.node
+    }
+}
+
+/// Values by key. They are kept in order of key, so the order in which they were written cannot matter.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Table {
+    entries: Vec<Entry>,
+}
+
+impl Table {
+    /// The entry of this key.
+    pub fn get(&self, key: &str) -> Option<&Entry> {
+        self.search(key).ok().map(|position| &self.entries[position])
+    }
+
+    /// All entries, in order of key.
+    pub fn entries(&self) -> &[Entry] {
+        &self.entries
+    }
+
+    fn search(&self, key: &str) -> Result<usize, usize> {
+        self.entries.binary_search_by(|entry| (*entry.key).cmp(key))
+    }
+}
+
+impl FromIterator<Entry> for Table {
+    /// Of entries with the same key, the first is kept.
+    fn from_iter<I: IntoIterator<Item = Entry>>(entries: I) -> Self {
+        let mut entries: Vec<Entry> = entries.into_iter().collect();
+        entries.sort_by(|a, b| a.key.cmp(&b.key));
+        entries.dedup_by(|a, b| a.key == b.key);
+        Self { entries }
+    }
+}
