@@ -127,6 +127,12 @@ pub struct Filter {
 }
 
 impl Filter {
+    /// The set of items whose place in `passes` is true.
+    pub(crate) fn new(name: String, passes: &[bool]) -> Self {
+        let word = |passes: &[bool]| passes.iter().rev().fold(0, |word, &passes| word << 1 | u64::from(passes));
+        Self { name, bits: passes.chunks(64).map(word).collect() }
+    }
+
     /// Whether the item is in the set.
     pub fn allows(&self, item: ItemId) -> bool {
         self.bits.get(item.index() / 64).is_some_and(|word| word >> (item.0 % 64) & 1 == 1)

@@ -3,4 +3,6 @@
 pub mod blueprint;
 pub mod content;
 pub mod input;
+pub mod limits;
+pub mod scenario;
 pub mod units;

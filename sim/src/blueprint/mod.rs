@@ -108,10 +108,12 @@ pub struct Placed<'a> {
 impl Placed<'_> {
     /// The entity that a link in this entity's spec means.
     pub fn resolve(&self, link: Link) -> EntityIndex {
-        match link {
-            Link::Fixed(index) => index,
-            Link::Sibling(member) => EntityIndex(self.first_of_copy.0 + member),
-        }
+        link.resolve(self.first_of_copy)
+    }
+
+    /// Its position in its copy of the block.
+    pub fn member(&self) -> usize {
+        (self.index.0 - self.first_of_copy.0) as usize
     }
 
     /// The source and the target of one of this entity's inserters; `None` where it faces nothing.

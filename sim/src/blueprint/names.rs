@@ -80,9 +80,10 @@ pub struct Names {
 impl Names {
     /// The entity of this name.
     pub fn find(&self, name: &str) -> Option<EntityIndex> {
-        if let Some(index) = self.top_level.number(name) {
-            return Some(EntityIndex(index));
-        }
+        self.top_level.number(name).map(EntityIndex).or_else(|| self.find_in_blocks(name))
+    }
+
+    pub(crate) fn find_in_blocks(&self, name: &str) -> Option<EntityIndex> {
         let (block, copy, member) = Self::split(name)?;
         let block = self.blocks.get(self.block_names.number(block)? as usize).filter(|block| copy < block.count)?;
         Some(EntityIndex(block.first.0 + copy * block.size + block.members.number(member)?))
@@ -122,8 +123,19 @@ impl Names {
         self.top_level.insert(index.0, name).map_err(EntityIndex)
     }
 
+    /// The names in blocks that an unknown name may be a slip for: those of the nearest copy.
+    pub(crate) fn near(&self, name: &str) -> Vec<String> {
+        let wanted = Self::split(name).map_or(0, |(_, copy, _)| copy);
+        let blocks = self.block_names.iter().filter_map(|(position, block_name)| {
+            let block = self.blocks.get(position as usize)?;
+            let copy = wanted.min(block.count.checked_sub(1)?);
+            Some(block.members.iter().map(move |(_, member)| format!("{block_name}[{copy}].{member}")))
+        });
+        blocks.flatten().collect()
+    }
+
     /// Takes `line[3].out` apart.
-    pub(crate) fn split(name: &str) -> Option<(&str, u32, &str)> {
+    fn split(name: &str) -> Option<(&str, u32, &str)> {
         let (block, rest) = name.split_once('[')?;
         let (copy, member) = rest.split_once("].")?;
         Some((block, copy.parse().ok()?, member))

@@ -35,6 +35,12 @@ impl EntitySpec {
     pub fn is_building(&self) -> bool {
         self.at.is_some() && self.vehicle.is_none() && self.hopper.is_none() && self.brains.is_empty()
     }
+
+    /// Whether it has a component whose slots an inserter can reach.
+    pub fn has_open_slots(&self) -> bool {
+        let containers = self.chests.len() + self.sources.len() + self.sinks.len();
+        containers + self.assemblers.len() + self.furnaces.len() + self.burners.len() > 0
+    }
 }
 
 /// Another entity, as a spec names it. [`Placed::resolve`](super::Placed::resolve) gives its index.
@@ -44,6 +50,15 @@ pub enum Link {
     Fixed(EntityIndex),
     /// This member of the same copy.
     Sibling(u32),
+}
+
+impl Link {
+    pub(crate) fn resolve(self, first_of_copy: EntityIndex) -> EntityIndex {
+        match self {
+            Self::Fixed(index) => index,
+            Self::Sibling(member) => EntityIndex(first_of_copy.0 + member),
+        }
+    }
 }
 
 /// Slots that hold one stack each.
@@ -126,7 +141,14 @@ pub enum Ends {
     },
 }
 
-/// A connection to a grid.
+impl Ends {
+    /// Whether the ends are found by position.
+    pub fn is_facing(self) -> bool {
+        matches!(self, Self::Facing { .. })
+    }
+}
+
+/// A connection to a grid. All of an entity's are to the same one.
 #[derive(Clone, Debug, PartialEq)]
 pub struct ElectricSpec {
     /// The grid that it draws from.

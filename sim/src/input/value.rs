@@ -22,6 +22,17 @@ pub struct Node {
     pub span: Span,
 }
 
+impl Node {
+    fn forget_places(&mut self) {
+        self.span = Span::default();
+        match &mut self.value {
+            Value::List(nodes) => nodes.iter_mut().for_each(Self::forget_places),
+            Value::Table(table) => table.forget_places(),
+            _ => {}
+        }
+    }
+}
+
 impl PartialEq for Node {
     fn eq(&self, other: &Self) -> bool {
         self.value == other.value
@@ -41,6 +52,19 @@ pub enum Value {
     List(Vec<Node>),
     /// A table.
     Table(Table),
+}
+
+impl Value {
+    /// The value as an error message mentions it.
+    pub(crate) fn describe(&self) -> String {
+        match self {
+            Self::Bool(value) => format!("`{value}`"),
+            Self::Number(digits) => format!("the number {digits:.40}"),
+            Self::Text(text) => format!("the string \"{text:.40}\""),
+            Self::List(_) => "an array".to_owned(),
+            Self::Table(_) => "a table".to_owned(),
+        }
+    }
 }
 
 /// A key and its value.
@@ -76,6 +100,35 @@ impl Table {
     /// All entries, in order of key.
     pub fn entries(&self) -> &[Entry] {
         &self.entries
+    }
+
+    /// The value of a key, which is added with `absent` as its value if need be.
+    pub(crate) fn get_or_insert(&mut self, key: &str, span: Span, absent: Value) -> &mut Node {
+        let position = self.search(key).unwrap_or_else(|position| {
+            self.entries.insert(position, Entry { key: key.into(), span, node: Node { value: absent, span } });
+            position
+        });
+        &mut self.entries[position].node
+    }
+
+    pub(crate) fn get_mut(&mut self, key: &str) -> Option<&mut Node> {
+        self.search(key).ok().map(|position| &mut self.entries[position].node)
+    }
+
+    pub(crate) fn remove(&mut self, key: &str) -> Option<Entry> {
+        self.search(key).ok().map(|position| self.entries.remove(position))
+    }
+
+    pub(crate) fn into_entries(self) -> Vec<Entry> {
+        self.entries
+    }
+
+    /// Forgets where everything was written, for a table that outlives its sources.
+    pub(crate) fn forget_places(&mut self) {
+        for entry in &mut self.entries {
+            entry.span = Span::default();
+            entry.node.forget_places();
+        }
     }
 
     fn search(&self, key: &str) -> Result<usize, usize> {

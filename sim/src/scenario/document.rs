@@ -1,0 +1,55 @@
+//! The top-level table, and the order in which its parts are read.
+
+use super::catalog::Catalog;
+use super::entity::EntityReader;
+use super::overrides::Exceptions;
+use super::population::Population;
+use super::{definitions, events, ground, placement, renumber, warnings};
+use crate::blueprint::Blueprint;
+use crate::input::{Field, Keys, Node, Problems, Value};
+use crate::units::Tick;
+
+const DEFAULT_TICKS: Tick = Tick(3600);
+
+pub(super) fn read(root: &Node, exceptions: &Exceptions, problems: &Problems) -> Option<Blueprint> {
+    Field::new("scenario", root, problems).table(|keys| read_keys(keys, exceptions))
+}
+
+fn read_keys(keys: &mut Keys<'_>, exceptions: &Exceptions) -> Option<Blueprint> {
+    let problems = keys.field().problems();
+    let ticks = keys.or("ticks", DEFAULT_TICKS, |ticks| match ticks.value() {
+        Value::Text(_) => ticks.time(),
+        _ => ticks.integer(0..=i64::MAX as u64).map(Tick),
+    });
+    let seed = keys.or("seed", 0, |seed| seed.integer(0..=u64::MAX));
+    let ground = keys.or("ground", None, |ground| ground::read(ground).map(Some));
+    // `include` is gone by now, and asked for only so that a misspelling of it gets its suggestion.
+    let [items, recipes, prototypes, entities, blocks, events, _] =
+        ["items", "recipes", "prototypes", "entities", "blocks", "events", "include"].map(|key| keys.optional(key));
+
+    let mut content = definitions::read(items?, recipes?)?;
+    let prototype_table = prototypes?.as_table()?;
+    let population = Population::count(entities, blocks, exceptions, problems)?;
+    let events = events.map_or(Some(Vec::new()), |events| events::read(events, &population.names));
+
+    let mut unused = content.clone();
+    let mut reader = EntityReader::new(Catalog::new(&mut unused), prototype_table, &population.names);
+    prototypes?.entries()?.for_each(|prototype| reader.check_prototype(prototype));
+
+    let mut reader = EntityReader::new(Catalog::new(&mut content), prototype_table, &population.names);
+    let (blocks, spans) = population.read(&mut reader)?;
+    let links = reader.into_links();
+
+    let mut prototypes = prototype_table.clone();
+    prototypes.forget_places();
+    let (ticks, seed, events, ground, names) = (ticks?, seed?, events?, ground?, population.names);
+    let mut blueprint =
+        Blueprint { ticks, seed, content, prototypes, blocks, names, events, ground, ..Blueprint::default() };
+
+    blueprint.sites = placement::check(&blueprint, &spans, &links, problems)?;
+    if !problems.has_errors() {
+        warnings::check(&blueprint, &spans, problems);
+        renumber::used_first(&mut blueprint);
+    }
+    Some(blueprint)
+}

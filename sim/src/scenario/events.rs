@@ -1,0 +1,27 @@
+//! `[[events]]`.
+
+use super::entity::find_entity;
+use super::read_all;
+use crate::blueprint::{Action, EntityIndex, Event, Names};
+use crate::input::{Field, Keys};
+
+type Verb = (&'static str, fn(EntityIndex) -> Action);
+
+const VERBS: [Verb; 3] = [("enable", Action::Enable), ("disable", Action::Disable), ("remove", Action::Remove)];
+
+/// The events in order of time, then of the file.
+pub(super) fn read(list: Field<'_>, names: &Names) -> Option<Vec<Event>> {
+    let mut events = read_all(list.list()?.map(|field| field.called("event").table(|keys| event(keys, names))))?;
+    events.sort_by_key(|event| event.at);
+    Some(events)
+}
+
+fn event(keys: &mut Keys<'_>, names: &Names) -> Option<Event> {
+    let at = keys.required("at").and_then(Field::time);
+    let actions =
+        VERBS.into_iter().filter_map(|(key, action)| Some(find_entity(keys.optional(key)?, names, None).map(action)));
+    match <[Action; 1]>::try_from(read_all(actions)?) {
+        Ok([action]) => Some(Event { at: at?, action }),
+        Err(_) => keys.field().error("an event needs exactly one of `enable`, `disable` and `remove`"),
+    }
+}

@@ -1,0 +1,181 @@
+//! A scenario and the files that it includes, read into one document.
+
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use ahash::AHashSet;
+
+use crate::input::{Entry, Field, Node, Problems, Span, Value, decode, suggest};
+use crate::limits;
+
+/// The tables that an included file may add to.
+pub(super) const DEFINITIONS: [&str; 3] = ["items", "recipes", "prototypes"];
+
+#[derive(Clone, Debug)]
+pub(super) enum Origin {
+    File(PathBuf),
+    Text(String),
+    Json(serde_json::Value),
+}
+
+/// The scenario's top-level table, with the definitions of its includes merged in and no `include` key.
+pub(super) fn read(origin: Origin, problems: &mut Problems) -> Option<Node> {
+    let mut files =
+        Files { problems, open: Vec::new(), seen: AHashSet::default(), bytes: 0, definitions: Default::default() };
+    let (mut root, folder) = match &origin {
+        Origin::File(path) => {
+            files.open.push(identity(path));
+            (files.parse_file(path, Span::default())?, folder_of(path))
+        }
+        Origin::Text(text) => {
+            files.count_bytes(text.len(), Span::default(), "the scenario")?;
+            (files.problems.parse_toml("scenario", text)?, Path::new(""))
+        }
+        Origin::Json(value) => (files.problems.parse_json("scenario", value.clone())?, Path::new("")),
+    };
+    files.take_definitions(&mut root, folder, 0);
+    let Value::Table(table) = &mut root.value else { return None };
+    for (key, entries) in DEFINITIONS.into_iter().zip(files.definitions) {
+        table.get_or_insert(key, root.span, Value::Table(entries.into_values().collect()));
+    }
+    // With a file missing, every name that it defines would be reported too.
+    (!problems.has_errors()).then_some(root)
+}
+
+struct Files<'a> {
+    problems: &'a mut Problems,
+    /// The chain of files that are being read.
+    open: Vec<PathBuf>,
+    seen: AHashSet<PathBuf>,
+    bytes: u64,
+    definitions: [BTreeMap<Box<str>, Entry>; 3],
+}
+
+impl Files<'_> {
+    /// Follows a document's includes, and moves its own definitions out of it.
+    fn take_definitions(&mut self, root: &mut Node, folder: &Path, depth: usize) {
+        Field::new("scenario", root, self.problems).as_table();
+        let Value::Table(table) = &mut root.value else { return };
+        if let Some(include) = table.remove("include") {
+            let paths = Field::of_entry(&include, self.problems).one_or_more();
+            let paths: Vec<_> = paths.filter_map(|path| Some((locate(folder, path.text()?), path.span()))).collect();
+            for (path, span) in paths {
+                self.include(&path, span, depth + 1);
+            }
+        }
+        for (kind, key) in DEFINITIONS.into_iter().enumerate() {
+            let Some(entry) = table.remove(key) else { continue };
+            Field::of_entry(&entry, self.problems).as_table();
+            if let Value::Table(definitions) = entry.node.value {
+                definitions.into_entries().into_iter().for_each(|definition| self.define(kind, definition));
+            }
+        }
+    }
+
+    fn define(&mut self, kind: usize, definition: Entry) {
+        match self.definitions[kind].get(&definition.key) {
+            None => drop(self.definitions[kind].insert(definition.key.clone(), definition)),
+            Some(first) if *first == definition => {}
+            Some(first) => {
+                let message = format!("`{}.{:.80}` is defined twice, differently", DEFINITIONS[kind], definition.key);
+                let help = || Some(format!("the other definition is at {}", self.problems.describe(first.span)));
+                self.problems.error_with_help(definition.span, message, help);
+            }
+        }
+    }
+
+    fn include(&mut self, path: &Path, span: Span, depth: usize) {
+        let identity = identity(path);
+        if self.open.contains(&identity) {
+            return self
+                .problems
+                .error(span, format!("this include makes a loop: `{}` includes itself", path.display()));
+        }
+        if depth > limits::INCLUDE_DEPTH {
+            let message = format!("includes are nested past the limit of {} files", limits::INCLUDE_DEPTH);
+            return self.problems.error(span, message);
+        }
+        if !self.seen.insert(identity.clone()) {
+            return;
+        }
+        let Some(mut root) = self.parse_file(path, span) else { return };
+        self.open.push(identity);
+        self.take_definitions(&mut root, folder_of(path), depth);
+        self.open.pop();
+        let Value::Table(rest) = &root.value else { return };
+        for entry in rest.entries() {
+            let message = format!("an included file cannot hold `{:.80}`", entry.key);
+            let help = || suggest(&entry.key, DEFINITIONS.into_iter().chain(["include"]));
+            self.problems.error_with_help(entry.span, message, help);
+        }
+    }
+
+    fn parse_file(&mut self, path: &Path, included_at: Span) -> Option<Node> {
+        let name = path.display().to_string();
+        let bytes = read_at_most(path, limits::FILE_BYTES.saturating_sub(self.bytes)).map_err(|error| {
+            let verb = if included_at == Span::default() { "read" } else { "include" };
+            self.problems
+                .error_with_help(included_at, format!("cannot {verb} `{name}`: {error}"), || similar_file(path));
+        });
+        let bytes = bytes.ok()?;
+        self.count_bytes(bytes.len(), included_at, &name)?;
+        match decode(&bytes) {
+            Ok(text) => self.problems.parse_toml(&name, &text),
+            Err(readable) => {
+                let whole = self.problems.add_text(&name, &readable);
+                let message = "this file is neither UTF-8 nor UTF-16 text";
+                self.problems.error_with_help(Span { start: whole.end, ..whole }, message, || {
+                    Some("save it with the encoding UTF-8".to_owned())
+                });
+                None
+            }
+        }
+    }
+
+    fn count_bytes(&mut self, bytes: usize, span: Span, name: &str) -> Option<()> {
+        self.bytes += bytes as u64;
+        if self.bytes > limits::FILE_BYTES {
+            self.problems.error(span, format!("cannot read `{name}`: {}", too_large()));
+            return None;
+        }
+        Some(())
+    }
+}
+
+/// Reads one byte more than `limit` at most, since a pipe has no length to ask for.
+fn read_at_most(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
+    let file = File::open(path)?;
+    if file.metadata()?.len() > limit {
+        return Err(too_large());
+    }
+    let mut bytes = Vec::new();
+    file.take(limit + 1).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+fn too_large() -> io::Error {
+    io::Error::other(format!("a scenario's files pass the limit of {} MiB", limits::FILE_BYTES >> 20))
+}
+
+/// A path that was written on Windows works everywhere.
+fn locate(folder: &Path, written: &str) -> PathBuf {
+    let path = folder.join(written);
+    if path.exists() { path } else { folder.join(written.replace('\\', "/")) }
+}
+
+fn identity(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| path.to_owned())
+}
+
+fn folder_of(path: &Path) -> &Path {
+    path.parent().unwrap_or(Path::new(""))
+}
+
+fn similar_file(path: &Path) -> Option<String> {
+    let wanted = path.file_name()?.to_str().filter(|_| !path.exists())?;
+    let neighbours = Path::new(".").join(folder_of(path)).read_dir().ok()?;
+    let names: Vec<String> = neighbours.filter_map(|entry| entry.ok()?.file_name().into_string().ok()).collect();
+    suggest(wanted, names.iter().map(String::as_str).filter(|name| name.ends_with(".toml")))
+}

@@ -1,0 +1,158 @@
+//! Gives content its final ids: what the entities name, then what their furnaces can come to make, then the rest,
+//! each by name. Unused content and the order of definitions therefore never reach the state or its hash.
+
+use std::collections::VecDeque;
+
+use crate::blueprint::{Blueprint, EntitySpec};
+use crate::content::{CategoryId, Content, Filter, FilterId, GridId, ItemId, RecipeId};
+
+const UNUSED: u32 = u32::MAX;
+
+/// One value for each row of each table.
+struct PerRow<T> {
+    items: Vec<T>,
+    recipes: Vec<T>,
+    categories: Vec<T>,
+    filters: Vec<T>,
+    grids: Vec<T>,
+}
+
+enum Id<'a> {
+    Item(&'a mut ItemId),
+    Recipe(&'a mut RecipeId),
+    Category(&'a mut CategoryId),
+    Filter(&'a mut FilterId),
+    Grid(&'a mut GridId),
+}
+
+impl<T> PerRow<T> {
+    /// An id's number, and the value of its row.
+    fn row<'a>(&mut self, id: Id<'a>) -> (&'a mut u16, &mut T) {
+        let (number, table) = match id {
+            Id::Item(id) => (&mut id.0, &mut self.items),
+            Id::Recipe(id) => (&mut id.0, &mut self.recipes),
+            Id::Category(id) => (&mut id.0, &mut self.categories),
+            Id::Filter(id) => (&mut id.0, &mut self.filters),
+            Id::Grid(id) => (&mut id.0, &mut self.grids),
+        };
+        let value = &mut table[usize::from(*number)];
+        (number, value)
+    }
+}
+
+pub(super) fn used_first(blueprint: &mut Blueprint) {
+    let Blueprint { content, blocks, .. } = blueprint;
+    let mut ranks = PerRow {
+        items: vec![UNUSED; content.items.len()],
+        recipes: vec![UNUSED; content.recipes.len()],
+        categories: vec![UNUSED; content.categories.len()],
+        filters: vec![UNUSED; content.filters.len()],
+        grids: vec![UNUSED; content.grids.len()],
+    };
+    for spec in blocks.iter_mut().flat_map(|block| &mut block.entities) {
+        visit(spec, |id| *ranks.row(id).1 = 2);
+    }
+    // The two built-in filters keep their ids.
+    ranks.filters[..2].copy_from_slice(&[0, 1]);
+    rank_what_machines_make(content, &mut ranks);
+
+    let mut new_ids = PerRow {
+        items: sort(&mut content.items, &ranks.items, |row| &row.name),
+        recipes: sort(&mut content.recipes, &ranks.recipes, |row| &row.name),
+        categories: sort(&mut content.categories, &ranks.categories, |row| &row.name),
+        filters: sort(&mut content.filters, &ranks.filters, |row| &row.name),
+        grids: sort(&mut content.grids, &ranks.grids, |row| &row.name),
+    };
+    for filter in &mut content.filters {
+        let mut passes = vec![false; new_ids.items.len()];
+        for (old, &new) in new_ids.items.iter().enumerate() {
+            passes[usize::from(new)] = filter.allows(ItemId(old as u16));
+        }
+        *filter = Filter::new(std::mem::take(&mut filter.name), &passes);
+    }
+    let mut renumber = |id: Id<'_>| {
+        let (number, new) = new_ids.row(id);
+        *number = *new;
+    };
+    for recipe in &mut content.recipes {
+        renumber(Id::Category(&mut recipe.category));
+        recipe.inputs.iter_mut().chain(&mut recipe.outputs).for_each(|amount| renumber(Id::Item(&mut amount.item)));
+    }
+    for category in &mut content.categories {
+        for (item, recipe) in &mut category.smelts {
+            renumber(Id::Item(item));
+            renumber(Id::Recipe(recipe));
+        }
+        category.smelts.sort_unstable();
+    }
+    blocks.iter_mut().flat_map(|block| &mut block.entities).for_each(|spec| visit(spec, &mut renumber));
+}
+
+/// Ranks the items of assemblers' recipes, and then, step by step, what furnaces can make of the items ranked so far.
+fn rank_what_machines_make(content: &Content, ranks: &mut PerRow<u32>) {
+    let mut smelted_from = vec![Vec::new(); content.items.len()];
+    for (id, recipe) in content.recipes() {
+        if ranks.recipes[id.index()] != UNUSED {
+            recipe.inputs.iter().chain(&recipe.outputs).for_each(|amount| ranks.items[amount.item.index()] = 2);
+        }
+        if let [ingredient] = recipe.inputs[..]
+            && ranks.categories[recipe.category.index()] != UNUSED
+        {
+            smelted_from[ingredient.item.index()].push(id);
+        }
+    }
+    let mut queue: VecDeque<usize> = (0..ranks.items.len()).filter(|&item| ranks.items[item] != UNUSED).collect();
+    while let Some(item) = queue.pop_front() {
+        let rank = ranks.items[item] + 1;
+        for &recipe in &smelted_from[item] {
+            ranks.recipes[recipe.index()] = ranks.recipes[recipe.index()].min(rank);
+            for product in content[recipe].outputs.iter().map(|amount| amount.item.index()) {
+                if ranks.items[product] == UNUSED {
+                    ranks.items[product] = rank;
+                    queue.push_back(product);
+                }
+            }
+        }
+    }
+}
+
+/// Sorts a table by rank and name, and returns the new id of each old one.
+fn sort<Row>(rows: &mut Vec<Row>, ranks: &[u32], name: impl Fn(&Row) -> &String) -> Vec<u16> {
+    let mut numbered: Vec<(usize, Row)> = rows.drain(..).enumerate().collect();
+    numbered.sort_by(|(a, row_a), (b, row_b)| (ranks[*a], name(row_a)).cmp(&(ranks[*b], name(row_b))));
+    let mut new_ids = vec![0; numbered.len()];
+    for (old, row) in numbered {
+        new_ids[old] = rows.len() as u16;
+        rows.push(row);
+    }
+    new_ids
+}
+
+/// Calls `each` with every content id in a spec.
+fn visit(spec: &mut EntitySpec, mut each: impl FnMut(Id<'_>)) {
+    for chest in &mut spec.chests {
+        each(Id::Filter(&mut chest.filter));
+        chest.contents.iter_mut().for_each(|amount| each(Id::Item(&mut amount.item)));
+    }
+    spec.sources.iter_mut().for_each(|source| each(Id::Item(&mut source.item)));
+    spec.assemblers.iter_mut().for_each(|assembler| each(Id::Recipe(&mut assembler.recipe)));
+    for furnace in &mut spec.furnaces {
+        each(Id::Category(&mut furnace.category));
+        each(Id::Filter(&mut furnace.filter));
+    }
+    spec.store.iter_mut().for_each(|limit| each(Id::Item(&mut limit.item)));
+    spec.inserters.iter_mut().for_each(|inserter| each(Id::Filter(&mut inserter.filter)));
+    spec.electrics.iter_mut().for_each(|electric| each(Id::Grid(&mut electric.grid)));
+    for burner in &mut spec.burners {
+        each(Id::Filter(&mut burner.filter));
+        burner.contents.iter_mut().for_each(|amount| each(Id::Item(&mut amount.item)));
+    }
+    spec.generators.iter_mut().for_each(|generator| each(Id::Grid(&mut generator.grid)));
+    spec.accumulators.iter_mut().for_each(|accumulator| each(Id::Grid(&mut accumulator.grid)));
+    for stop in spec.vehicle.iter_mut().flat_map(|vehicle| &mut vehicle.route) {
+        stop.unload.iter_mut().chain(&mut stop.load).for_each(|filter| each(Id::Filter(filter)));
+    }
+    for dock in &mut spec.docks {
+        [&mut dock.takes, &mut dock.gives, &mut dock.cell].into_iter().for_each(|item| each(Id::Item(item)));
+    }
+}

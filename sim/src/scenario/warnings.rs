@@ -1,0 +1,104 @@
+//! What is legal, but surely a slip.
+
+use ahash::AHashMap;
+
+use super::population::EntitySpans;
+use crate::blueprint::{Block, Blueprint, Ends, EntitySpec};
+use crate::content::{Amount, Content, ItemId};
+use crate::input::{Problems, Span, suggest};
+use crate::units::gcd;
+
+pub(super) fn check(blueprint: &Blueprint, spans: &EntitySpans, problems: &Problems) {
+    let specs = || blueprint.blocks.iter().flat_map(|block| &block.entities).zip(spans.iter().flatten().copied());
+    check_grids(&blueprint.content, specs(), problems);
+    for (spec, span) in specs().filter(|(spec, _)| !spec.store.is_empty()) {
+        check_store(spec, span, &blueprint.content, problems);
+    }
+    for (block, spans) in blueprint.blocks.iter().zip(spans) {
+        check_facing(block, spans, blueprint, problems);
+    }
+}
+
+fn check_facing(block: &Block, spans: &[Span], blueprint: &Blueprint, problems: &Problems) {
+    for (member, spec) in block.entities.iter().enumerate() {
+        for ends in spec.inserters.iter().map(|inserter| inserter.ends) {
+            let Ends::Facing { direction, reach } = ends else { continue };
+            let mut idle = (0..block.count).map(|copy| block.place(copy, member as u32)).filter_map(|entity| {
+                let side = entity.ends(ends, &blueprint.sites).iter().position(Option::is_none)?;
+                Some((entity, side))
+            });
+            let Some((entity, side)) = idle.next() else { continue };
+            let (verb, distance) = [("take from", -i32::from(reach)), ("drop into", i32::from(reach))][side];
+            let tile = entity.at.unwrap_or_default().towards(direction, distance);
+            let name = blueprint.names.label(entity.index);
+            let message = format!("the inserter `{name}` faces nothing: there is no building to {verb} on tile {tile}");
+            problems.warn(spans[member], message, || match idle.count() {
+                0 => None,
+                more => Some(format!("so do {more} more of its copies")),
+            });
+        }
+    }
+}
+
+fn check_grids<'a>(content: &Content, specs: impl Iterator<Item = (&'a EntitySpec, Span)>, problems: &Problems) {
+    let mut has_generator = vec![false; content.grids.len()];
+    let mut first_user = vec![None; content.grids.len()];
+    for (spec, span) in specs {
+        spec.generators.iter().for_each(|generator| has_generator[generator.grid.index()] = true);
+        let grids = spec.electrics.iter().map(|electric| electric.grid);
+        for grid in grids.chain(spec.accumulators.iter().map(|accumulator| accumulator.grid)) {
+            first_user[grid.index()].get_or_insert(span);
+        }
+    }
+    for (id, grid) in content.grids().filter(|(id, _)| !has_generator[id.index()]) {
+        let Some(span) = first_user[id.index()] else { continue };
+        let supplied = content.grids().filter(|(id, _)| has_generator[id.index()]).map(|(_, grid)| grid.name.as_str());
+        problems.warn(span, format!("the grid `{}` has no generator", grid.name), || suggest(&grid.name, supplied));
+    }
+}
+
+/// How one item moves in and out of a store.
+#[derive(Clone, Copy, Default)]
+struct Traffic {
+    most_made: u64,
+    most_used: u64,
+    /// The count is always a multiple of this.
+    common_step: u64,
+}
+
+fn check_store(spec: &EntitySpec, span: Span, content: &Content, problems: &Problems) {
+    let mut traffic: AHashMap<ItemId, Traffic> = AHashMap::new();
+    let mut note = |used: &[Amount], made: &[Amount]| {
+        for (amount, is_made) in used.iter().map(|used| (used, false)).chain(made.iter().map(|made| (made, true))) {
+            let traffic = traffic.entry(amount.item).or_default();
+            let most = if is_made { &mut traffic.most_made } else { &mut traffic.most_used };
+            *most = (*most).max(amount.count.into());
+            traffic.common_step = gcd(traffic.common_step, amount.count.into());
+        }
+    };
+    let smelted = spec.furnaces.iter().flat_map(|furnace| &content[furnace.category].smelts).map(|&(_, recipe)| recipe);
+    for recipe in spec.assemblers.iter().map(|assembler| assembler.recipe).chain(smelted) {
+        note(&content[recipe].inputs, &content[recipe].outputs);
+    }
+    for dock in &spec.docks {
+        let one = |item| Amount { item, count: 1 };
+        note(&[one(dock.gives)], &[one(dock.takes), one(dock.cell)]);
+    }
+    for &Amount { item, count: limit } in &spec.store {
+        let Traffic { most_made: made, most_used: used, common_step } = traffic.get(&item).copied().unwrap_or_default();
+        let name = &content[item].name;
+        // The count can stop one step short of what the user needs, and the maker must then still have room.
+        let safe_limit = used.saturating_sub(common_step) + made;
+        if made == 0 {
+            let help = || {
+                Some("no inserter reaches a store; take the item out of it, or add a machine that makes it".to_owned())
+            };
+            problems.warn(span, format!("nothing on this entity supplies `{name}` to its store"), help);
+        } else if u64::from(limit) < safe_limit {
+            let blocked =
+                if used == 0 { "its maker".to_owned() } else { format!("its maker and its user (of {used}) at once") };
+            let message = format!("the store's limit of {limit} `{name}`, made {made} at a time, can block {blocked}");
+            problems.warn(span, message, || Some(format!("raise it to {safe_limit} or more")));
+        }
+    }
+}
