@@ -1,1 +1,23 @@
-//! Benchmarks.
+//! Benchmarks of cogline's layouts beside other ECS libraries. `docs/performance.md` gives the method and the results.
+//!
+//! The workloads and the timing are in `harness/`, and the other libraries in `peers/`.
+
+pub mod compare;
+mod output;
+mod results;
+
+use cogline_bench_harness::Roster;
+
+pub use output::Format;
+
+/// Every library that was compiled in.
+pub fn roster() -> Roster {
+    let mut roster = Roster::default();
+    cogline_bench_peers::enter(&mut roster);
+    roster
+}
+
+/// The threads that parallel work gets unless it is told otherwise.
+pub fn available_threads() -> usize {
+    std::thread::available_parallelism().map_or(1, usize::from)
+}

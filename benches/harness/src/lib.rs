@@ -1,0 +1,21 @@
+//! The workloads of cogline's benchmark, and how they are timed. It knows no ECS library.
+//!
+//! A library implements [`Store`], a few operations each written in that library's fastest form, and enters a
+//! [`Roster`]. A workload is a script over those operations, so every library is given the same work. [`measure`]
+//! times them in turn and compares the checksums of what they made.
+
+mod case;
+mod components;
+pub mod heap;
+mod measure;
+mod roster;
+pub mod rules;
+mod store;
+pub mod workloads;
+
+pub use case::{Case, Setup};
+pub use components::{Digest, Shape, mix};
+pub use measure::{ChecksumMismatch, Effort, Measurement, measure};
+pub use roster::{Contender, Entrant, Roster};
+pub use store::{InstanceStore, Pass, SavedStore, Store};
+pub use workloads::Workload;

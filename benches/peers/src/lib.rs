@@ -1,0 +1,35 @@
+//! The workloads of cogline's benchmark, written for other ECS libraries and for plain arrays.
+//!
+//! Each library is one file and one cargo feature. This crate does not depend on cogline, so work on the store never
+//! recompiles it.
+
+use cogline_bench_harness::Roster;
+
+#[cfg(feature = "bevy_ecs")]
+mod bevy;
+#[cfg(feature = "flecs")]
+mod flecs;
+#[cfg(feature = "hecs")]
+mod hecs;
+#[cfg(feature = "legion")]
+mod legion;
+#[cfg(feature = "shared")]
+mod part_list;
+#[cfg(feature = "shipyard")]
+mod shipyard;
+mod slices;
+
+/// Enters `slices`, and each peer whose feature is on.
+pub fn enter(roster: &mut Roster) {
+    #[cfg(feature = "hecs")]
+    hecs::enter(roster);
+    #[cfg(feature = "bevy_ecs")]
+    bevy::enter(roster);
+    #[cfg(feature = "legion")]
+    legion::enter(roster);
+    #[cfg(feature = "shipyard")]
+    shipyard::enter(roster);
+    #[cfg(feature = "flecs")]
+    flecs::enter(roster);
+    slices::enter(roster);
+}

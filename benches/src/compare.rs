@@ -1,0 +1,201 @@
+//! The main benchmark: every workload by every library.
+
+use std::fs;
+use std::io::{IsTerminal, stderr};
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail};
+use clap::value_parser;
+use cogline_bench_harness::{Effort, Measurement, Roster, Setup, Workload, measure, workloads};
+
+use crate::output::{self, Format, Table};
+use crate::results::Results;
+
+/// What to compare, and where to put the results.
+#[derive(clap::Args)]
+pub struct Args {
+    /// Workloads to run, by name or as `prefix*` [default: all]
+    #[arg(value_name = "WORKLOAD", value_delimiter = ',')]
+    workloads: Vec<String>,
+    /// Libraries to run, by name or as `prefix*`, with commas between [default: all]
+    #[arg(short, long = "library", value_name = "LIBRARY", value_delimiter = ',')]
+    libraries: Vec<String>,
+    /// Entities in every workload, in place of its own number
+    #[arg(long, value_parser = value_parser!(u32).range(1..=50_000_000))]
+    size: Option<u32>,
+    /// Timed samples of each library; the fastest is reported
+    #[arg(long, default_value_t = 15, value_parser = value_parser!(u32).range(1..))]
+    repeats: u32,
+    /// Threads for `parallel` and `factory` [default: one for each core]
+    #[arg(long)]
+    threads: Option<NonZeroUsize>,
+    /// Only compare the checksums: one pass, with at most 2,000 entities unless --size is given
+    #[arg(long, conflicts_with_all = ["repeats", "baseline", "report", "chart"])]
+    check: bool,
+    /// Print the results as a JSON array
+    #[arg(long, conflicts_with = "baseline")]
+    json: bool,
+    /// Also show what changed since a run that was saved with --json
+    #[arg(long, value_name = "OLD.json")]
+    baseline: Option<PathBuf>,
+    /// Write a page with bars and with time against size, for which each workload runs at further sizes
+    #[arg(long, value_name = "PAGE.html")]
+    report: Option<PathBuf>,
+    /// Write a chart of cogline's speed against the best peer
+    #[arg(long, value_name = "CHART.svg")]
+    chart: Option<PathBuf>,
+    /// Describe the workloads, and run nothing
+    #[arg(long)]
+    list: bool,
+}
+
+/// Runs the comparison. It fails if any workload's checksums differ.
+pub fn run(args: &Args, format: Format) -> Result<()> {
+    let names: Vec<&str> = workloads::ALL.iter().map(|workload| workload.name).collect();
+    let names = select("workload", &names, &args.workloads)?;
+    let chosen: Vec<&Workload> = workloads::ALL.iter().filter(|workload| names.contains(&workload.name)).collect();
+    if args.list {
+        return list(&chosen).print(format);
+    }
+    let mut roster = crate::roster();
+    let libraries = select("library", &roster.libraries(), &args.libraries)?;
+    roster.retain_libraries(|library| libraries.contains(&library));
+    let baseline = args.baseline.as_deref().map(read_baseline).transpose()?;
+    for path in args.report.iter().chain(&args.chart) {
+        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
+        if folder.is_some_and(|folder| !folder.is_dir()) {
+            bail!("cannot write {}: its folder does not exist", path.display());
+        }
+    }
+
+    let threads = args.threads.map_or_else(crate::available_threads, usize::from);
+    rayon::ThreadPoolBuilder::new().num_threads(threads).build_global()?;
+    let runner = Runner { roster, threads };
+    let effort = if args.check { Effort::Once } else { Effort::Samples(args.repeats) };
+    let mut rows = Vec::new();
+    for workload in &chosen {
+        let size = args.size.unwrap_or(if args.check { workload.size.min(2_000) } else { workload.size });
+        rows.extend(runner.measure(workload, size, effort)?);
+    }
+    if rows.is_empty() {
+        bail!("none of these libraries does any of these workloads");
+    }
+    let results = Results::new(rows, &libraries, threads);
+
+    if args.json {
+        output::print(&serde_json::to_string_pretty(results.rows())?)?;
+    } else if args.check {
+        output::print(&format!("The checksums agree in {} workloads: {}.", chosen.len(), libraries.join(", ")))?;
+    } else {
+        output::comparison(&results).iter().try_for_each(|table| table.print(format))?;
+    }
+    if let Some(baseline) = baseline {
+        output::changes(&results, &baseline).print(format)?;
+    }
+    if let Some(path) = &args.chart {
+        write(path, &output::headline_chart(&results).context("the chart needs cogline-archetype and a peer")?)?;
+    }
+    if let Some(path) = &args.report {
+        write(path, &output::page(&results, &runner.sweep(&results, args.repeats.min(3))?))?;
+    }
+    Ok(())
+}
+
+struct Runner {
+    roster: Roster,
+    threads: usize,
+}
+
+impl Runner {
+    fn measure(&self, workload: &Workload, size: u32, effort: Effort) -> Result<Vec<Measurement>> {
+        progress(&format!("{} at {size} entities", workload.name));
+        let rows = measure(workload, &self.roster.contenders(workload), Setup { size, threads: self.threads }, effort);
+        progress("");
+        Ok(rows?)
+    }
+
+    /// The results, with each workload also at a hundredth, a tenth and ten times its size.
+    fn sweep(&self, results: &Results, repeats: u32) -> Result<Vec<Measurement>> {
+        let mut rows = results.rows().to_vec();
+        for workload in results.workloads() {
+            let size = results.of(workload.name).next().map_or(workload.size, |row| row.size);
+            for size in [size / 100, size / 10, size * 10].into_iter().filter(|size| (10..=1_000_000).contains(size)) {
+                rows.extend(self.measure(workload, size, Effort::Samples(repeats))?);
+            }
+        }
+        Ok(rows)
+    }
+}
+
+fn progress(text: &str) {
+    if stderr().is_terminal() {
+        eprint!("\r\x1b[K{text}");
+    }
+}
+
+/// The names that match any pattern, in their own order; all of them if there is no pattern.
+fn select<'a>(kind: &str, names: &[&'a str], patterns: &[String]) -> Result<Vec<&'a str>> {
+    let matches = |pattern: &str, name: &str| match pattern.strip_suffix('*') {
+        Some(prefix) => name.starts_with(prefix),
+        None => name == pattern,
+    };
+    if let Some(unknown) = patterns.iter().find(|pattern| !names.iter().any(|name| matches(pattern, name))) {
+        let hint = if kind == "library" && !cfg!(feature = "peers") { " (`--features peers` adds others)" } else { "" };
+        bail!("there is no {kind} `{unknown}`; choose from {}{hint}", names.join(", "));
+    }
+    let wanted = |name: &&str| patterns.is_empty() || patterns.iter().any(|pattern| matches(pattern, name));
+    Ok(names.iter().copied().filter(wanted).collect())
+}
+
+fn list(workloads: &[&Workload]) -> Table {
+    let mut table = Table::new("", ["Workload", "Entities", "What is timed"]).left_aligned();
+    for workload in workloads {
+        table.row([workload.name.to_owned(), output::thousands(workload.size.into()), workload.about.to_owned()]);
+    }
+    table
+}
+
+fn read_baseline(path: &Path) -> Result<Vec<Measurement>> {
+    let text = fs::read_to_string(path).with_context(|| format!("cannot read {}", path.display()))?;
+    // Redirecting output in PowerShell puts a byte order mark first.
+    serde_json::from_str(text.trim_start_matches('\u{feff}'))
+        .with_context(|| format!("{} is not the output of --json", path.display()))
+}
+
+fn write(path: &Path, text: &str) -> Result<()> {
+    fs::write(path, text).with_context(|| format!("cannot write {}", path.display()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn chosen(patterns: &[&str]) -> Result<Vec<&'static str>> {
+        let patterns: Vec<String> = patterns.iter().map(|pattern| pattern.to_string()).collect();
+        select("workload", &["spawn-batch", "spawn", "despawn"], &patterns)
+    }
+
+    #[test]
+    fn a_name_selects_itself_and_a_star_selects_by_prefix() {
+        assert_eq!(chosen(&["spawn"]).unwrap(), ["spawn"]);
+        assert_eq!(chosen(&["spawn*"]).unwrap(), ["spawn-batch", "spawn"]);
+        assert_eq!(chosen(&[]).unwrap().len(), 3);
+    }
+
+    #[test]
+    fn an_unknown_name_is_refused_with_the_choices() {
+        let error = chosen(&["spawn", "spwan"]).unwrap_err().to_string();
+        assert_eq!(error, "there is no workload `spwan`; choose from spawn-batch, spawn, despawn");
+    }
+
+    #[test]
+    fn every_library_does_the_same_work_in_every_workload() {
+        let runner = Runner { roster: crate::roster(), threads: 2 };
+        for workload in workloads::ALL {
+            for size in [1, 300] {
+                assert!(!runner.measure(workload, size, Effort::Once).unwrap().is_empty(), "{}", workload.name);
+            }
+        }
+    }
+}
