@@ -12,6 +12,9 @@ use crate::case::Outcome;
 use crate::workloads::Sampling;
 use crate::{Case, Contender, Setup, Workload};
 
+/// The other contenders have just emptied the caches, and the last level takes more than one pass to fill.
+const WARMING_PASSES: u64 = 4;
+
 /// How long to measure for.
 #[derive(Clone, Copy, Debug)]
 pub enum Effort {
@@ -113,9 +116,9 @@ impl<'a> Trial<'a> {
         let case = self.case.get_or_insert_with(|| self.contender.build(setup));
         let passes = match (sampling, effort) {
             (Sampling::Repeat { operations }, Effort::Samples(_)) => {
-                // The other contenders have just emptied the caches.
-                case.run(1);
-                (operations / case.operations()).max(1)
+                let passes = (operations / case.operations()).max(1);
+                case.run(passes.min(WARMING_PASSES));
+                passes
             }
             _ => 1,
         };
@@ -173,7 +176,7 @@ mod tests {
             let rows = measure(&Workload { sampling, ..COUNT }, &roster.contenders(&COUNT), SETUP, Effort::Samples(2));
             u64::from_str_radix(&rows.unwrap()[0].checksum, 16).unwrap()
         };
-        assert_eq!(checksum(COUNT.sampling), 2 * (1 + 3));
+        assert_eq!(checksum(COUNT.sampling), 2 * (3 + 3));
         assert_eq!(checksum(Sampling::FreshWorld), 1);
     }
 

@@ -7,6 +7,8 @@ use cogline_bench_harness::Roster;
 
 #[cfg(feature = "bevy_ecs")]
 mod bevy;
+#[cfg(any(feature = "bevy_ecs", feature = "hecs"))]
+mod factory;
 #[cfg(feature = "flecs")]
 mod flecs;
 #[cfg(feature = "hecs")]
@@ -31,5 +33,7 @@ pub fn enter(roster: &mut Roster) {
     shipyard::enter(roster);
     #[cfg(feature = "flecs")]
     flecs::enter(roster);
+    #[cfg(any(feature = "bevy_ecs", feature = "hecs"))]
+    factory::enter(roster);
     slices::enter(roster);
 }

@@ -3,6 +3,7 @@
 mod add_remove;
 mod churn;
 mod despawn;
+pub mod factory;
 mod fragmented;
 mod instances;
 mod iterate;
@@ -16,6 +17,7 @@ mod spawn;
 pub use add_remove::{ADD_REMOVE, ADD_REMOVE_ITERATE};
 pub use churn::ITERATE_AFTER_CHURN;
 pub use despawn::DESPAWN;
+pub use factory::{FACTORY, FACTORY_SLEEPING};
 pub use fragmented::FRAGMENTED;
 pub use instances::{INSTANCES, INSTANCES_ARRAY};
 pub use iterate::{ITERATE_1M, ITERATE_10K};
@@ -52,6 +54,8 @@ pub const ALL: &[Workload] = &[
     PARALLEL,
     SCHEDULE,
     SAVE_LOAD,
+    FACTORY,
+    FACTORY_SLEEPING,
 ];
 
 /// The workloads that only walk a query.
@@ -109,7 +113,7 @@ impl Workload {
 /// How one sample of a workload is taken.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Sampling {
-    /// One world serves every sample: an untimed pass, then as many passes as make up about `operations`.
+    /// One world serves every sample: a few untimed passes, then as many as make up about `operations`.
     Repeat {
         /// The units of work in a sample.
         operations: u64,
