@@ -1,0 +1,69 @@
+//! `#[derive(Component)]`.
+
+use proc_macro2::TokenStream;
+use quote::quote;
+use syn::{Data, DeriveInput, Ident};
+
+use crate::describe;
+use crate::options::Options;
+
+pub fn derive(input: &DeriveInput) -> syn::Result<TokenStream> {
+    let options = Options::parse(input, "component")?;
+    let description = describe::description(input, &options);
+    let link = link(input)?;
+    let instances = if options.multi { quote!(Multi) } else { quote!(Single) };
+    let tracking = if options.tracked { quote!(Tracked) } else { quote!(Untracked) };
+    let identity = identity(input);
+    let items = quote! {
+        type Instances = ::cogline_ecs::kind::#instances;
+        type Tracking = ::cogline_ecs::kind::#tracking;
+        #identity
+        fn describe() -> ::cogline_ecs::Description<Self> { (#description) #link }
+    };
+    describe::implement(input, &options, "Component", items)
+}
+
+/// What lets the compiler refuse a type that is used twice. A generic type has none, and is checked at run time.
+fn identity(input: &DeriveInput) -> Option<TokenStream> {
+    let name = input.ident.to_string();
+    let borrowed_twice =
+        format!("this query borrows `{name}` twice, once mutably; keep one term, such as `All<&mut {name}>`");
+    let given_twice = format!("this bundle holds `{name}` twice; give it once, or declare it `#[component(multi)]`");
+    input.generics.params.is_empty().then(|| {
+        quote! {
+            const IDENTITY: ::core::option::Option<::cogline_ecs::__derive::Identity> =
+                ::core::option::Option::Some(::cogline_ecs::__derive::Identity {
+                    key: concat!(#name, " ", line!(), " ", module_path!()),
+                    borrowed_twice: #borrowed_twice,
+                    given_twice: #given_twice,
+                });
+        }
+    })
+}
+
+/// The `.link(..)` call for a field marked `#[component(target)]` or `#[component(target = despawn_holder)]`.
+fn link(input: &DeriveInput) -> syn::Result<Option<TokenStream>> {
+    let Data::Struct(data) = &input.data else { return Ok(None) };
+    let mut link = None;
+    for (field, member) in data.fields.iter().zip(data.fields.members()) {
+        for attribute in field.attrs.iter().filter(|attribute| attribute.path().is_ident("component")) {
+            attribute.parse_nested_meta(|meta| {
+                if !meta.path.is_ident("target") {
+                    return Err(meta.error("unknown option for a field; expected `target`"));
+                }
+                if link.is_some() {
+                    return Err(meta.error("a relationship has one target"));
+                }
+                let rule: Option<Ident> = meta.input.peek(syn::Token![=]).then(|| meta.value()?.parse()).transpose()?;
+                let rule = match rule.map(|rule| rule.to_string()).as_deref() {
+                    None | Some("drop_link") => quote!(DropLink),
+                    Some("despawn_holder") => quote!(DespawnHolder),
+                    Some(_) => return Err(meta.error("expected `target = drop_link` or `target = despawn_holder`")),
+                };
+                link = Some(quote!(.link(|link| link.#member, ::cogline_ecs::OnTargetDespawn::#rule)));
+                Ok(())
+            })?;
+        }
+    }
+    Ok(link)
+}

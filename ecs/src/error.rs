@@ -1,0 +1,60 @@
+//! What can go wrong.
+
+use std::borrow::Cow;
+
+use crate::entity::Entity;
+
+/// The result of a call that the world may refuse.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Why the world refused a call. A refused call changes nothing.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message shows what its fields are")]
+pub enum Error {
+    /// The entity was despawned, or never existed.
+    #[error("there is no entity {0}")]
+    NoSuchEntity(Entity),
+    /// The entity exists, but lacks the component.
+    #[error("entity {entity} has no `{component}`")]
+    MissingComponent { entity: Entity, component: Cow<'static, str> },
+    /// An instance index is past the entity's last instance.
+    #[error("entity {entity} has {count} of `{component}`, so there is no instance {index}")]
+    NoSuchInstance { entity: Entity, component: String, index: usize, count: usize },
+    /// An entity was given two of a type that is not multi-instance.
+    #[error("an entity can hold only one `{component}`; declare it `multi` to hold several")]
+    DuplicateComponent { component: String },
+    /// A query or system takes one type twice, at least once mutably.
+    #[error("`{name}` is borrowed twice, once mutably; merge the two, or take turns through `OneOf`")]
+    BorrowConflict { name: String },
+    /// A system needs a resource that the world lacks.
+    #[error("the world has no resource `{resource}`; insert it, or take it as an `Option`")]
+    MissingResource { resource: String },
+    /// A non-`Send` resource was used away from the thread that inserted it.
+    #[error("the resource `{resource}` is not `Send`, and belongs to another thread")]
+    WrongThread { resource: String },
+    /// A copy was asked of a type that cannot be copied.
+    #[error("`{name}` cannot be copied: it is neither plain data nor `Clone`")]
+    NotCloneable { name: String },
+    /// A hash or snapshot met a type whose value it cannot read.
+    #[error("`{name}` cannot be hashed or saved: {cause}")]
+    NotEncodable { name: String, cause: String },
+    /// A type's definition is wrong, or it was used as something that it is not.
+    #[error("component type `{component}`: {cause}")]
+    BadType { component: String, cause: String },
+    /// A command names a [`Pending`](crate::Pending) entity that was not spawned earlier in the same commands.
+    #[error("a command names a pending entity that has not been spawned")]
+    NotSpawned,
+    /// A schedule's order cannot be met, or names a system that it lacks.
+    #[error("the schedule cannot run: {cause}")]
+    BadSchedule { cause: String },
+    /// A system returned an error, or could not be given its parameters.
+    #[error("system `{system}`: {cause}")]
+    System { system: String, cause: Box<dyn std::error::Error + Send + Sync> },
+}
+
+impl Error {
+    pub(crate) fn bad_type(component: &str, cause: impl Into<String>) -> Self {
+        Self::BadType { component: component.to_owned(), cause: cause.into() }
+    }
+}

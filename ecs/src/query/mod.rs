@@ -1,0 +1,310 @@
+//! Queries: visiting the entities that hold some components.
+#![allow(unsafe_code)]
+
+mod borrows;
+mod column_slice;
+mod dynamic;
+mod extras;
+mod filters;
+mod iter;
+mod parallel;
+mod scan;
+mod split;
+mod term;
+
+pub use borrows::All;
+pub use column_slice::ColumnSlice;
+pub use dynamic::DynamicQuery;
+pub use extras::{Has, Instance};
+pub use filters::{Added, Changed, Or, With, Without};
+pub use iter::Iter;
+use iter::Visits;
+pub(crate) use scan::Scope;
+use scan::{Scan, Span};
+pub use term::{Filter, ReadOnly, Term};
+
+use crate::change::Stamp;
+use crate::entity::Entity;
+use crate::error::{Error, Result};
+use crate::kind::keying::{Iterable, Start};
+use crate::uses::Verdict;
+use crate::world::World;
+
+/// The entities that match the terms `Q` and pass the filter `F`. It comes from [`World::query`], or is a system's
+/// parameter. [`Term`] lists the terms.
+///
+/// The first term that names a component is the *primary key*: an entity is visited once for each instance of it.
+///
+/// ```
+/// use cogline_ecs::{All, Component, World};
+///
+/// #[derive(Component)]
+/// #[component(multi)]
+/// struct Lamp { watts: u32 }
+/// #[derive(Component)]
+/// struct Battery { charge: u32 }
+///
+/// let mut world = World::new();
+/// world.spawn((Battery { charge: 100 }, Lamp { watts: 5 }, Lamp { watts: 20 }));
+///
+/// // Two visits, each with the one battery.
+/// world.query::<(&Lamp, &mut Battery)>().for_each(|(lamp, battery)| battery.charge -= lamp.watts);
+/// // One visit, with both lamps.
+/// for (battery, lamps) in world.query::<(&Battery, All<&Lamp>)>() {
+///     assert_eq!((battery.charge, lamps.len()), (75, 2));
+/// }
+/// ```
+pub struct Query<'w, Q: Term, F: Filter = ()> {
+    scan: Scan<'w, (Q, F)>,
+}
+
+/// Refuses terms that borrow one type twice, once mutably: at compile time, unless the type is generic.
+#[inline(always)]
+pub(crate) fn check<Q: Term>() -> Result<()> {
+    let is_undecided = const {
+        match Q::USES.verdict() {
+            Verdict::Clash(identity) => panic!("{}", identity.borrowed_twice),
+            verdict => matches!(verdict, Verdict::AskAtRunTime),
+        }
+    };
+    match is_undecided.then(|| Q::USES.clash()).flatten() {
+        Some(name) => Err(Error::BorrowConflict { name }),
+        None => Ok(()),
+    }
+}
+
+impl World {
+    /// The entities that match `Q`. There is nothing to prepare or keep: making a query costs nanoseconds.
+    ///
+    /// # Panics
+    /// If `Q` borrows a generic component type twice, once mutably. For any other type, that does not compile.
+    #[inline]
+    pub fn query<Q: Term>(&mut self) -> Query<'_, Q> {
+        self.query_filtered()
+    }
+
+    /// The entities that match `Q` and pass `F`.
+    ///
+    /// # Panics
+    /// As [`query`](Self::query).
+    #[inline]
+    pub fn query_filtered<Q: Term, F: Filter>(&mut self) -> Query<'_, Q, F> {
+        check::<Q>().unwrap_or_else(|error| panic!("{error}"));
+        self.storage.tidy();
+        // SAFETY: the terms were just checked, and the world is borrowed mutably.
+        unsafe { Query::new(Scope::of(self)) }
+    }
+
+    /// A query that only reads, and so can share the world.
+    #[inline]
+    pub fn view<Q: ReadOnly>(&self) -> Query<'_, Q> {
+        self.view_filtered()
+    }
+
+    /// As [`view`](Self::view), with a filter.
+    #[inline]
+    pub fn view_filtered<Q: ReadOnly, F: Filter>(&self) -> Query<'_, Q, F> {
+        // SAFETY: it only reads, and the world is borrowed.
+        unsafe { Query::new(Scope::of(self)) }
+    }
+}
+
+impl<'w, Q: Term, F: Filter> Query<'w, Q, F> {
+    /// # Safety
+    /// `check::<Q>()` passes, and for `'w` nothing else writes what the terms use or reads what they write.
+    #[inline]
+    pub(crate) unsafe fn new(scope: Scope<'w>) -> Self {
+        Self { scan: Scan { scope, terms: <(Q, F)>::in_world(scope.world) } }
+    }
+
+    /// Makes `for_each` and the iterators run in id order, in either layout. Merging tables costs some speed.
+    #[must_use]
+    pub fn in_id_order(mut self) -> Self {
+        self.scan.scope.is_in_id_order = true;
+        self
+    }
+
+    /// Takes in dormant entities too.
+    #[must_use]
+    pub fn including_dormant(mut self) -> Self {
+        self.scan.scope.includes_dormant = true;
+        self
+    }
+
+    /// Makes [`Added`] and [`Changed`] count from this moment. By default they count from the system's last run, and
+    /// outside a system from the world's beginning.
+    #[must_use]
+    pub fn since(mut self, stamp: Stamp) -> Self {
+        self.scan.scope.since = stamp;
+        self
+    }
+
+    /// The same query for a shorter time, to give away or to adapt while this one is kept.
+    pub fn reborrow(&mut self) -> Query<'_, Q, F> {
+        // SAFETY: it has this query's rights, and this query is borrowed mutably meanwhile.
+        unsafe { Query::new(self.scan.scope) }
+    }
+
+    /// The scan, with all that it may write made the world's own.
+    #[inline(always)]
+    fn ready_to_write(&mut self) -> Scan<'w, (Q, F)> {
+        // SAFETY: the query has the rights, and as it is borrowed mutably none of its items is alive.
+        unsafe { self.scan.unshare(self.scan.segments()) };
+        self.scan
+    }
+
+    /// Calls `visit` for each match. This is the fastest way through a query: full columns run as vectorised loops.
+    #[inline]
+    pub fn for_each(&mut self, mut visit: impl FnMut(Q::Item<'_>)) {
+        let scan = self.ready_to_write();
+        // SAFETY: the query has the rights and has unshared, and `visit` cannot keep an item.
+        unsafe {
+            if scan.scope.is_in_id_order && scan.scope.world.storage.spans_tables(scan.segments()) {
+                Self::for_each_merged(scan, &mut visit);
+            } else {
+                scan.run(Span::whole(scan.segments()), move |(item, _)| visit(item));
+            }
+        }
+    }
+
+    /// # Safety
+    /// As for `Scan::run`.
+    #[inline(never)]
+    unsafe fn for_each_merged(scan: Scan<'w, (Q, F)>, visit: &mut impl FnMut(Q::Item<'_>)) {
+        let mut visits = Visits::new(scan);
+        // SAFETY: as the caller promises, and `visit` cannot keep an item.
+        while let Some((item, _)) = unsafe { visits.next() } {
+            visit(item);
+        }
+    }
+
+    /// An iterator over a query that only reads.
+    #[inline]
+    pub fn iter(&self) -> Iter<'w, Q, F>
+    where
+        Q: ReadOnly,
+    {
+        // SAFETY: the query has the rights, and writes nothing.
+        unsafe { Iter::new(self.scan) }
+    }
+
+    /// An iterator over any query but one whose primary key repeats while another term writes.
+    #[inline]
+    pub fn iter_mut(&mut self) -> Iter<'_, Q, F>
+    where
+        Q::After<Start>: Iterable,
+    {
+        self.reborrow().into_iter()
+    }
+
+    /// One entity's item, with the first instance of the primary key, if the entity matches.
+    ///
+    /// A query that only reads can be shared, so this also works inside another query's parallel closure.
+    #[inline]
+    pub fn get(&self, entity: Entity) -> Option<Q::Item<'w>>
+    where
+        Q: ReadOnly,
+    {
+        // SAFETY: the query has the rights, and writes nothing.
+        unsafe { self.scan.get(entity) }.map(|(item, _)| item)
+    }
+
+    /// As [`get`](Self::get), for a query that writes.
+    #[inline]
+    pub fn get_mut(&mut self, entity: Entity) -> Option<Q::Item<'_>> {
+        // SAFETY: the query has the rights, and is borrowed mutably for as long as the item lives.
+        unsafe {
+            self.unshare_entity(entity);
+            self.scan.get(entity).map(|(item, _)| item)
+        }
+    }
+
+    /// The items of several entities at once. `None` if one does not match, or is named twice.
+    pub fn get_many_mut<const N: usize>(&mut self, entities: [Entity; N]) -> Option<[Q::Item<'_>; N]> {
+        if (0..N).any(|index| entities[..index].contains(&entities[index]) || !self.contains(entities[index])) {
+            return None;
+        }
+        // SAFETY: as in `get_mut`, and different entities borrow different values.
+        unsafe {
+            entities.iter().for_each(|&entity| self.unshare_entity(entity));
+            Some(entities.map(|entity| self.scan.get(entity).expect("it was just found").0))
+        }
+    }
+
+    /// # Safety
+    /// As for `Scan::unshare`.
+    #[inline(always)]
+    unsafe fn unshare_entity(&self, entity: Entity) {
+        let storage = &self.scan.scope.world.storage;
+        if storage.may_share()
+            && let Some(location) = storage.directory.get(entity)
+        {
+            // SAFETY: as the caller promises.
+            unsafe { Q::unshare(self.scan.terms.0, location.segment()) }
+        }
+    }
+
+    /// The item of the only entity that matches. `None` if there is none, or more than one.
+    pub fn single(&mut self) -> Option<Q::Item<'_>> {
+        let mut visits = Visits::new(self.scan);
+        let only = visits.next_entity()?;
+        if std::iter::from_fn(|| visits.next_entity()).all(|entity| entity == only) { self.get_mut(only) } else { None }
+    }
+
+    /// Whether the entity matches.
+    #[inline]
+    pub fn contains(&self, entity: Entity) -> bool {
+        self.scan.find(entity).is_some()
+    }
+
+    /// How many visits the query makes.
+    pub fn count(&self) -> usize {
+        self.scan.count()
+    }
+
+    /// Whether nothing matches.
+    pub fn is_empty(&self) -> bool {
+        Visits::new(Scan { scope: Scope { is_in_id_order: false, ..self.scan.scope }, ..self.scan })
+            .next_entity()
+            .is_none()
+    }
+}
+
+impl<Q: ReadOnly, F: Filter> Clone for Query<'_, Q, F> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<Q: ReadOnly, F: Filter> Copy for Query<'_, Q, F> {}
+
+impl<'w, Q: Term<After<Start>: Iterable>, F: Filter> IntoIterator for Query<'w, Q, F> {
+    type Item = Q::Item<'w>;
+    type IntoIter = Iter<'w, Q, F>;
+
+    #[inline]
+    fn into_iter(mut self) -> Self::IntoIter {
+        // SAFETY: the query gives up its rights, and in an iterable one no two visits borrow one value mutably.
+        unsafe { Iter::new(self.ready_to_write()) }
+    }
+}
+
+impl<'a, Q: Term<After<Start>: Iterable>, F: Filter> IntoIterator for &'a mut Query<'_, Q, F> {
+    type Item = Q::Item<'a>;
+    type IntoIter = Iter<'a, Q, F>;
+
+    #[inline]
+    fn into_iter(self) -> Self::IntoIter {
+        self.iter_mut()
+    }
+}
+
+impl<'w, Q: ReadOnly, F: Filter> IntoIterator for &Query<'w, Q, F> {
+    type Item = Q::Item<'w>;
+    type IntoIter = Iter<'w, Q, F>;
+
+    #[inline]
+    fn into_iter(self) -> Self::IntoIter {
+        self.iter()
+    }
+}

@@ -1,0 +1,233 @@
+//! What a query asks of each of its terms, at four levels: the world, a segment, a word of 64 rows, and a row.
+
+use crate::change::Stamp;
+use crate::kind::keying::Keying;
+use crate::storage::{Rows, SegmentId, Word};
+use crate::uses::Uses;
+use crate::world::World;
+
+/// The segment that a query is entering.
+#[derive(Clone, Copy)]
+pub struct Place<'w> {
+    pub(crate) segment: SegmentId,
+    pub(crate) rows: &'w Rows,
+    /// Changes count if they came after this.
+    pub(crate) since: Stamp,
+    /// The stamp of this query's writes.
+    pub(crate) now: Stamp,
+}
+
+/// One visit, to the row `step` rows after row `bit` of a word. All rows from one to the other match the query.
+///
+/// Keeping the two apart lets the compiler see that a run of rows is a run of addresses in every column.
+#[derive(Clone, Copy)]
+pub struct Visit {
+    pub(crate) bit: usize,
+    pub(crate) step: usize,
+    /// If the primary key repeats: its instance's slot in the word, and its index among the entity's instances.
+    pub(crate) slot: usize,
+    pub(crate) instance: usize,
+}
+
+impl Visit {
+    #[inline(always)]
+    pub(crate) fn row(bit: usize, step: usize) -> Self {
+        Self { bit, step, slot: 0, instance: 0 }
+    }
+}
+
+/// What a [`Query`](crate::Query) fetches.
+///
+/// | Term | Gives | Visits |
+/// |---|---|---|
+/// | `&T`, `&mut T` as the first component | each instance in turn | holders, once for each instance |
+/// | `&T`, `&mut T` later | the first instance | holders |
+/// | [`All<&T>`](crate::All), `All<&mut T>` as the first component | a slice of the instances | holders, once |
+/// | `All<&T>`, `All<&mut T>` later | a slice, which may be empty | any |
+/// | `Option<Q>` | what `Q` gives as a later term, if it matches | any |
+/// | [`Has<T>`](crate::Has) | a `bool` | any |
+/// | [`Entity`](crate::Entity) | the id | any |
+/// | [`Instance`](crate::Instance) | the index of the first component's instance | any |
+/// | a tuple of terms | a tuple | what all of them match |
+///
+/// # Safety
+/// Only this crate can implement it.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a query term",
+    note = "use `&T` or `&mut T` of a component, `All<&T>`, `Option<&T>`, `Entity`, or a tuple of those"
+)]
+pub unsafe trait Term {
+    /// What one visit gives.
+    type Item<'a>;
+
+    /// The state of the search for the primary key after this term. Each `K` below is the state before it.
+    #[doc(hidden)]
+    type After<K: Keying>: Keying;
+    #[doc(hidden)]
+    type InWorld<'w>: Copy + Send + Sync;
+    #[doc(hidden)]
+    type InSegment<'w>: Copy;
+    #[doc(hidden)]
+    type InWord<'w>: Copy;
+    #[doc(hidden)]
+    const USES: Uses;
+
+    #[doc(hidden)]
+    fn in_world(world: &World) -> Self::InWorld<'_>;
+
+    /// Replaces `segments` with a shorter list, if it knows one that has all its matches.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn narrow<'w, K: Keying>(_: Self::InWorld<'w>, _segments: &mut &'w [SegmentId]) {}
+
+    /// Makes the columns that it writes the world's own. None of them may be borrowed while it is still shared.
+    #[doc(hidden)]
+    #[inline(always)]
+    unsafe fn unshare(_: Self::InWorld<'_>, _: SegmentId) {}
+
+    /// `None` if no row of the segment matches.
+    #[doc(hidden)]
+    fn in_segment<'w, K: Keying>(world: Self::InWorld<'w>, place: Place<'w>) -> Option<Self::InSegment<'w>>;
+
+    /// Whether all rows match, and a visit's `step` may run past the end of its word.
+    #[doc(hidden)]
+    fn is_whole(segment: Self::InSegment<'_>, rows: usize) -> bool;
+
+    /// The rows of a word that match. Bits of rows with no entity do not matter.
+    #[doc(hidden)]
+    fn mask<K: Keying>(segment: Self::InSegment<'_>, word: usize) -> u64;
+
+    #[doc(hidden)]
+    fn in_word<'w, K: Keying>(segment: Self::InSegment<'w>, word: usize) -> Self::InWord<'w>;
+
+    /// The column of the primary key, if this term has it and it repeats.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn repeating<K: Keying>(_: Self::InWord<'_>) -> Option<Word<()>> {
+        None
+    }
+
+    /// The visit must match, the caller must have the right to all `USES`, written columns must be unshared, and for
+    /// `'a` no other item may borrow what this one borrows mutably.
+    #[doc(hidden)]
+    unsafe fn item<'a, 'w: 'a, K: Keying>(word: Self::InWord<'w>, visit: Visit) -> Self::Item<'a>;
+}
+
+/// A [`Term`] that writes nothing.
+///
+/// # Safety
+/// Only this crate can implement it.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` borrows a component mutably, and this needs a query that only reads",
+    note = "use `iter_mut`, `get_mut` or `World::query` in place of `iter`, `get` or `World::view`"
+)]
+pub unsafe trait ReadOnly: Term {}
+
+/// What narrows a query without fetching anything: [`With`](crate::With), [`Without`](crate::Without),
+/// [`Added`](crate::Added), [`Changed`](crate::Changed), [`Or`](crate::Or), or a tuple of filters that must all hold.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a query filter",
+    note = "use `With<T>`, `Without<T>`, `Added<T>`, `Changed<T>`, `Or<(..)>`, or a tuple of those"
+)]
+pub trait Filter: ReadOnly {}
+
+/// Calls `$body` for each part of a tuple, with `$state` as the keying state before that part.
+macro_rules! with_keying {
+    ($body:ident $arguments:tt $state:ty; [$($done:tt)*]) => {
+        $body!($arguments $state; $($done)*)
+    };
+    ($body:ident $arguments:tt $state:ty; [$($done:tt)*] $name:ident $index:tt $($rest:tt)*) => {
+        with_keying!($body $arguments <$name as Term>::After<$state>; [$($done)* $name $index $state,] $($rest)*)
+    };
+}
+
+macro_rules! tuple_method {
+    ((after) $last:ty; $($name:ident $index:tt $state:ty,)*) => { $last };
+    ((narrow $world:ident $segments:ident) $last:ty; $($name:ident $index:tt $state:ty,)*) => {{
+        $($name::narrow::<$state>($world.$index, $segments);)*
+    }};
+    ((in_segment $world:ident $place:ident) $last:ty; $($name:ident $index:tt $state:ty,)*) => {
+        Some(($($name::in_segment::<$state>($world.$index, $place)?,)*))
+    };
+    ((mask $segment:ident $word:ident) $last:ty; $($name:ident $index:tt $state:ty,)*) => {
+        u64::MAX $(& $name::mask::<$state>($segment.$index, $word))*
+    };
+    ((in_word $segment:ident $word:ident) $last:ty; $($name:ident $index:tt $state:ty,)*) => {
+        ($($name::in_word::<$state>($segment.$index, $word),)*)
+    };
+    ((repeating $word:ident) $last:ty; $($name:ident $index:tt $state:ty,)*) => {
+        None$(.or($name::repeating::<$state>($word.$index)))*
+    };
+    ((item $word:ident $visit:ident) $last:ty; $($name:ident $index:tt $state:ty,)*) => {
+        ($($name::item::<$state>($word.$index, $visit),)*)
+    };
+}
+
+macro_rules! tuple_term {
+    ($($name:ident $index:tt),*) => {
+        #[allow(unused_variables, unused_unsafe, clippy::unused_unit, reason = "the empty tuple is one of them")]
+        // SAFETY: each method joins those of the parts.
+        unsafe impl<$($name: Term),*> Term for ($($name,)*) {
+            type Item<'a> = ($($name::Item<'a>,)*);
+            type After<Key: Keying> = with_keying!(tuple_method (after) Key; [] $($name $index)*);
+            type InWorld<'w> = ($($name::InWorld<'w>,)*);
+            type InSegment<'w> = ($($name::InSegment<'w>,)*);
+            type InWord<'w> = ($($name::InWord<'w>,)*);
+            const USES: Uses = Uses::Many(&[$($name::USES),*]);
+
+            #[inline(always)]
+            fn in_world(world: &World) -> Self::InWorld<'_> {
+                ($($name::in_world(world),)*)
+            }
+
+            #[inline(always)]
+            fn narrow<'w, Key: Keying>(world: Self::InWorld<'w>, segments: &mut &'w [SegmentId]) {
+                with_keying!(tuple_method (narrow world segments) Key; [] $($name $index)*)
+            }
+
+            #[inline(always)]
+            unsafe fn unshare(world: Self::InWorld<'_>, segment: SegmentId) {
+                // SAFETY: the caller's promise covers each part.
+                unsafe { $($name::unshare(world.$index, segment);)* }
+            }
+
+            #[inline(always)]
+            fn in_segment<'w, Key: Keying>(world: Self::InWorld<'w>, place: Place<'w>) -> Option<Self::InSegment<'w>> {
+                with_keying!(tuple_method (in_segment world place) Key; [] $($name $index)*)
+            }
+
+            #[inline(always)]
+            fn is_whole(segment: Self::InSegment<'_>, rows: usize) -> bool {
+                true $(&& $name::is_whole(segment.$index, rows))*
+            }
+
+            #[inline(always)]
+            fn mask<Key: Keying>(segment: Self::InSegment<'_>, word: usize) -> u64 {
+                with_keying!(tuple_method (mask segment word) Key; [] $($name $index)*)
+            }
+
+            #[inline(always)]
+            fn in_word<'w, Key: Keying>(segment: Self::InSegment<'w>, word: usize) -> Self::InWord<'w> {
+                with_keying!(tuple_method (in_word segment word) Key; [] $($name $index)*)
+            }
+
+            #[inline(always)]
+            fn repeating<Key: Keying>(word: Self::InWord<'_>) -> Option<Word<()>> {
+                with_keying!(tuple_method (repeating word) Key; [] $($name $index)*)
+            }
+
+            #[inline(always)]
+            unsafe fn item<'a, 'w: 'a, Key: Keying>(word: Self::InWord<'w>, visit: Visit) -> Self::Item<'a> {
+                // SAFETY: the caller's promise covers each part.
+                unsafe { with_keying!(tuple_method (item word visit) Key; [] $($name $index)*) }
+            }
+        }
+
+        // SAFETY: no part writes.
+        unsafe impl<$($name: ReadOnly),*> ReadOnly for ($($name,)*) {}
+
+        impl<$($name: Filter),*> Filter for ($($name,)*) {}
+    };
+}
+
+for_all_tuples!(tuple_term);

@@ -1,0 +1,11 @@
+//! What the store knows about a type: its fields, and how to drop, copy and encode its values.
+#![allow(unsafe_code)]
+
+mod description;
+mod descriptor;
+pub(crate) mod detect;
+mod shape;
+
+pub use description::{Description, OnTargetDespawn};
+pub(crate) use descriptor::{Descriptor, Persistence, TypeKey, short_name};
+pub use shape::{Field, Reflect, Scalar, Shape};

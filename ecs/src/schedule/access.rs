@@ -1,0 +1,102 @@
+//! What a system reads and writes, and why two systems cannot overlap.
+
+use std::any::{TypeId, type_name};
+
+use crate::error::{Error, Result};
+use crate::reflect::{TypeKey, short_name};
+use crate::uses::{Mode, Uses};
+use crate::world::LogId;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Subject {
+    Component(TypeKey),
+    Resource(TypeId),
+    Events(TypeId),
+}
+
+#[derive(Clone)]
+pub(super) struct Borrow {
+    pub subject: Subject,
+    pub name: String,
+    pub mode: Mode,
+}
+
+impl Borrow {
+    fn clashes_with(&self, other: &Self) -> bool {
+        self.subject == other.subject && (self.mode == Mode::Exclusive || other.mode == Mode::Exclusive)
+    }
+}
+
+#[derive(Clone, Default)]
+pub struct Access {
+    borrows: Vec<Borrow>,
+    /// The logs that it reads or writes, which are trimmed before a run.
+    pub(super) logs: Vec<LogId>,
+    /// Whether it has commands or events to send, which makes its plain loops run in id order.
+    pub(super) sends: bool,
+    pub(super) is_thread_bound: bool,
+    /// Types that one parameter writes while another looks at who holds them. Copying a shared column in mid-loop
+    /// would pull it from under the other, so they are unshared before the system starts.
+    pub(super) unshare_first: Vec<TypeKey>,
+}
+
+impl Access {
+    pub(super) fn add(&mut self, subject: Subject, name: String, mode: Mode) {
+        self.borrows.push(Borrow { subject, name, mode });
+    }
+
+    pub(super) fn of_resource<R: 'static>(mode: Mode) -> Self {
+        let mut access = Self::default();
+        access.add(Subject::Resource(TypeId::of::<R>()), short_name(type_name::<R>()), mode);
+        access
+    }
+
+    pub(super) fn of_events<E: 'static>(mode: Mode) -> Self {
+        let mut access =
+            Self { logs: vec![LogId::Events(TypeId::of::<E>())], sends: mode == Mode::Exclusive, ..Self::default() };
+        access.add(Subject::Events(TypeId::of::<E>()), short_name(type_name::<E>()), mode);
+        access
+    }
+
+    pub(super) fn of_components(uses: &Uses) -> Self {
+        let mut access = Self::default();
+        for used in uses.iter() {
+            access.add(Subject::Component(TypeKey::Rust((used.type_id)())), used.name(), used.mode);
+        }
+        access
+    }
+
+    /// Adds the access of a parameter that is in use at the same time as those so far.
+    pub(super) fn add_beside(&mut self, other: Self) -> Result<()> {
+        for (ours, theirs) in
+            self.borrows.iter().flat_map(|ours| other.borrows.iter().map(move |theirs| (ours, theirs)))
+        {
+            match ours.subject {
+                _ if !ours.clashes_with(theirs) => {}
+                Subject::Component(key) if ours.mode == Mode::Presence || theirs.mode == Mode::Presence => {
+                    self.unshare_first.push(key)
+                }
+                _ => return Err(Error::BorrowConflict { name: ours.name.clone() }),
+            }
+        }
+        self.add_in_turn(other);
+        Ok(())
+    }
+
+    /// Adds the access of something that takes turns with what there is so far.
+    pub(super) fn add_in_turn(&mut self, other: Self) {
+        self.borrows.extend(other.borrows);
+        self.logs.extend(other.logs);
+        self.unshare_first.extend(other.unshare_first);
+        self.sends |= other.sends;
+        self.is_thread_bound |= other.is_thread_bound;
+    }
+
+    /// Why a system with this access must wait for an earlier one, in words, if it must.
+    pub(super) fn conflict(&self, earlier: &Self) -> Option<String> {
+        let mut pairs = self.borrows.iter().flat_map(|ours| earlier.borrows.iter().map(move |theirs| (ours, theirs)));
+        let (ours, theirs) = pairs.find(|(ours, theirs)| ours.clashes_with(theirs))?;
+        let verb = |borrow: &Borrow| if borrow.mode == Mode::Exclusive { "writes" } else { "reads" };
+        Some(format!("that {} `{}`, and this {} it", verb(theirs), ours.name, verb(ours)))
+    }
+}

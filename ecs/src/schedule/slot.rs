@@ -1,0 +1,121 @@
+//! One system in a schedule: its tie to a world, and one run of it.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use super::access::Access;
+use super::param::{Binding, Context};
+use super::system::{Failure, System};
+use crate::change::Stamp;
+use crate::error::{Error, Result};
+use crate::query::Scope;
+use crate::world::World;
+
+/// How long a system has taken, from [`Schedule::times`](crate::Schedule::times).
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct SystemTime {
+    /// The system's name.
+    pub name: String,
+    /// How many of its runs were timed.
+    pub runs: u64,
+    /// How long those took together.
+    pub total: Duration,
+}
+
+pub(super) struct Slot {
+    pub system: System,
+    pub stage: usize,
+    /// For each step: what marks its state in a world as its own, and where that is
+    /// in the present world. A condition has a state of its own, so that it sees each change once.
+    states: Vec<(Arc<()>, usize)>,
+    /// The stamp of the present run's writes.
+    pub now: Stamp,
+    /// How many steps the present run has begun.
+    steps_run: usize,
+    failure: Option<Failure>,
+    /// How long it took when it was last timed.
+    pub latest: Duration,
+    pub time: SystemTime,
+}
+
+impl Slot {
+    pub fn new(system: System, stage: usize) -> Self {
+        let states = (0..system.steps.len()).map(|_| (Arc::default(), 0)).collect();
+        let time = SystemTime { name: system.name.clone(), ..SystemTime::default() };
+        Self { system, stage, states, now: Stamp::default(), steps_run: 0, failure: None, latest: Duration::ZERO, time }
+    }
+
+    pub fn bind(&mut self, world: &mut World) {
+        let conditions = self.system.steps.len() - usize::from(self.system.exclusive.is_none());
+        for (index, (step, (token, state))) in self.system.steps.iter_mut().zip(&mut self.states).enumerate() {
+            let name = &self.system.name;
+            *state = world.systems.claim(&if index < conditions { format!("{name}?") } else { name.clone() }, token);
+            step.bind(&mut Binding { world, system: *state, locals: 0 });
+        }
+    }
+
+    /// Clears what a run that was cut short by a panic has left behind.
+    pub fn abandon(&mut self) {
+        (self.steps_run, self.failure) = (0, None);
+        self.system.steps.iter_mut().for_each(|step| step.finish(None));
+    }
+
+    /// Runs the conditions and, unless it is exclusive, the system. Returns whether all of them said to go on.
+    ///
+    /// # Safety
+    /// The slot is bound to this world, `access` is its own, and nothing that conflicts with that runs meanwhile.
+    #[inline]
+    pub unsafe fn run_steps(&mut self, world: &World, access: &Access, is_timed: bool) -> bool {
+        let start = is_timed.then(Instant::now);
+        if !access.unshare_first.is_empty() && world.storage.may_share() {
+            for store in access.unshare_first.iter().filter_map(|&key| world.storage.find(key)) {
+                let store = &world.storage.stores[store];
+                // SAFETY: the system writes the type, and has borrowed nothing yet.
+                store.order.iter().for_each(|&segment| unsafe { store.unshare(segment) });
+            }
+        }
+        let mut goes_on = true;
+        for (step, (_, state)) in self.system.steps.iter_mut().zip(&self.states) {
+            let state = &world.systems.list[*state];
+            let scope =
+                Scope { since: state.last_run, now: self.now, is_in_id_order: access.sends, ..Scope::of(world) };
+            self.steps_run += 1;
+            // SAFETY: as the caller promises.
+            goes_on = unsafe { step.run(Context { scope, state }) }.unwrap_or_else(|failure| {
+                self.failure = Some(failure);
+                false
+            });
+            if !goes_on {
+                break;
+            }
+        }
+        self.latest = start.map_or(self.latest, |start| start.elapsed());
+        goes_on
+    }
+
+    /// Records the run in the world, which must still be the one that the slot is bound to.
+    #[inline]
+    pub fn note_run(&mut self, world: &mut World) {
+        for (_, state) in &self.states[..std::mem::take(&mut self.steps_run)] {
+            world.systems.list[*state].last_run = self.now;
+        }
+    }
+
+    pub fn run_exclusive(&mut self, world: &mut World, is_timed: bool) {
+        let start = is_timed.then(Instant::now);
+        if let Some(exclusive) = &mut self.system.exclusive {
+            self.failure = exclusive(world).err();
+        }
+        self.latest += start.map_or(Duration::ZERO, |start| start.elapsed());
+    }
+
+    /// Applies the system's commands, and gives its error.
+    #[inline]
+    pub fn finish(&mut self, world: &mut World, access: &Access) -> Result<()> {
+        if access.sends {
+            self.system.steps.iter_mut().for_each(|step| step.finish(Some(world)));
+        }
+        self.failure.take().map_or(Ok(()), |cause| Err(Error::System { system: self.system.name.clone(), cause }))
+    }
+}

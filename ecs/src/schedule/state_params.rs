@@ -1,0 +1,204 @@
+//! The parameters that lend one value: resources, and a system's own state.
+
+use std::any::TypeId;
+use std::ops::{Deref, DerefMut};
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::access::Access;
+use super::param::{Binding, Context, SystemParam};
+use crate::component::Resource;
+use crate::error::Result;
+use crate::reflect::Description;
+use crate::storage::{SplitCell, Values};
+use crate::uses::Mode;
+use crate::world::missing_resource;
+
+/// A system's parameter that reads a resource.
+#[derive(Debug)]
+pub struct Res<'w, R>(&'w R);
+
+/// A system's parameter that writes a resource.
+#[derive(Debug)]
+pub struct ResMut<'w, R>(&'w mut R);
+
+/// A system's parameter that reads a [non-`Send` resource](crate::World::insert_non_send), and so keeps the system on
+/// the thread that runs the schedule.
+#[derive(Debug)]
+pub struct NonSend<'w, R>(&'w R);
+
+/// As [`NonSend`], to write to.
+#[derive(Debug)]
+pub struct NonSendMut<'w, R>(&'w mut R);
+
+/// State of one system's own, which starts as the default. It is kept in the world under the system's name, so forks,
+/// rollbacks and snapshots take it along.
+#[derive(Debug)]
+pub struct Local<'w, T>(&'w mut T);
+
+/// Buffers that one system keeps between runs, to save allocations. They are never forked or saved, so no result may
+/// depend on what they hold when the system starts.
+#[derive(Debug)]
+pub struct Scratch<'w, T>(&'w mut T);
+
+macro_rules! deref {
+    (mut $($name:ident),*) => {$(
+        deref!($name);
+
+        impl<T> DerefMut for $name<'_, T> {
+            #[inline]
+            fn deref_mut(&mut self) -> &mut T {
+                self.0
+            }
+        }
+    )*};
+    ($($name:ident),*) => {$(
+        impl<T> Deref for $name<'_, T> {
+            type Target = T;
+
+            #[inline]
+            fn deref(&self) -> &T {
+                self.0
+            }
+        }
+    )*};
+}
+
+deref!(Res, NonSend);
+deref!(mut ResMut, NonSendMut, Local, Scratch);
+
+// SAFETY: the access declares the read.
+unsafe impl<R: Resource> SystemParam for Option<Res<'_, R>> {
+    type Item<'w> = Option<Res<'w, R>>;
+    type Kept = ();
+
+    fn access() -> Result<Access> {
+        Ok(Access::of_resource::<R>(Mode::Shared))
+    }
+
+    #[inline]
+    unsafe fn fetch<'w>((): &'w mut (), context: Context<'w>) -> Result<Self::Item<'w>> {
+        Ok(context.scope.world.resource().map(Res))
+    }
+}
+
+// SAFETY: the access declares the write.
+unsafe impl<R: Resource> SystemParam for Option<ResMut<'_, R>> {
+    type Item<'w> = Option<ResMut<'w, R>>;
+    type Kept = ();
+
+    fn access() -> Result<Access> {
+        Ok(Access::of_resource::<R>(Mode::Exclusive))
+    }
+
+    #[inline]
+    unsafe fn fetch<'w>((): &'w mut (), context: Context<'w>) -> Result<Self::Item<'w>> {
+        let cell = context.scope.world.resources.get(&TypeId::of::<R>());
+        // SAFETY: as the caller promises, nothing else uses the resource.
+        Ok(cell.and_then(|cell| unsafe { cell.lend() }.as_mut_slice().first_mut()).map(ResMut))
+    }
+}
+
+macro_rules! required {
+    ($($name:ident),*) => {$(
+        // SAFETY: it is the optional parameter, with an error for `None`.
+        unsafe impl<R: Resource> SystemParam for $name<'_, R> {
+            type Item<'w> = $name<'w, R>;
+            type Kept = ();
+
+            fn access() -> Result<Access> {
+                Option::<Self>::access()
+            }
+
+            #[inline]
+            unsafe fn fetch<'w>(kept: &'w mut (), context: Context<'w>) -> Result<Self::Item<'w>> {
+                // SAFETY: as the caller promises.
+                unsafe { Option::<Self>::fetch(kept, context) }?.ok_or_else(missing_resource::<R>)
+            }
+        }
+    )*};
+}
+
+required!(Res, ResMut);
+
+fn thread_bound<R: 'static>(mode: Mode) -> Result<Access> {
+    let mut access = Access::of_resource::<R>(mode);
+    access.is_thread_bound = true;
+    Ok(access)
+}
+
+// SAFETY: the access declares the read, and the world checks the thread.
+unsafe impl<R: 'static> SystemParam for NonSend<'_, R> {
+    type Item<'w> = NonSend<'w, R>;
+    type Kept = ();
+
+    fn access() -> Result<Access> {
+        thread_bound::<R>(Mode::Shared)
+    }
+
+    unsafe fn fetch<'w>((): &'w mut (), context: Context<'w>) -> Result<Self::Item<'w>> {
+        context.scope.world.non_send().map(NonSend)
+    }
+}
+
+// SAFETY: the access declares the write, and the world checks the thread.
+unsafe impl<R: 'static> SystemParam for NonSendMut<'_, R> {
+    type Item<'w> = NonSendMut<'w, R>;
+    type Kept = ();
+
+    fn access() -> Result<Access> {
+        thread_bound::<R>(Mode::Exclusive)
+    }
+
+    unsafe fn fetch<'w>((): &'w mut (), context: Context<'w>) -> Result<Self::Item<'w>> {
+        // SAFETY: as the caller promises, nothing else uses the resource.
+        context.scope.world.non_send_pointer().map(|value| NonSendMut(unsafe { &mut *value }))
+    }
+}
+
+// SAFETY: each such parameter has a value of its own, in the state of its own system.
+unsafe impl<T> SystemParam for Local<'_, T>
+where
+    T: Default + Clone + Serialize + DeserializeOwned + Send + Sync + 'static,
+{
+    type Item<'w> = Local<'w, T>;
+    /// Its index among the system's locals.
+    type Kept = usize;
+
+    fn access() -> Result<Access> {
+        Ok(Access::default())
+    }
+
+    fn bind(index: &mut usize, binding: &mut Binding<'_>) {
+        *index = binding.locals;
+        binding.locals += 1;
+        let locals = &mut binding.world.systems.list[binding.system].locals;
+        if locals.get(*index).is_none_or(|local| !local.holds::<T>()) {
+            let mut local = Values::of(Description::<T>::new().with_clone().with_default().with_serde());
+            local.push(T::default());
+            locals.splice(*index..locals.len().min(*index + 1), [SplitCell::new(local)]);
+        }
+    }
+
+    #[inline]
+    unsafe fn fetch<'w>(index: &'w mut usize, context: Context<'w>) -> Result<Self::Item<'w>> {
+        // SAFETY: only this parameter has the index.
+        Ok(Local(&mut unsafe { context.state.locals[*index].lend() }.as_mut_slice()[0]))
+    }
+}
+
+// SAFETY: it does not touch the world.
+unsafe impl<T: Default + Send + 'static> SystemParam for Scratch<'_, T> {
+    type Item<'w> = Scratch<'w, T>;
+    type Kept = T;
+
+    fn access() -> Result<Access> {
+        Ok(Access::default())
+    }
+
+    #[inline]
+    unsafe fn fetch<'w>(kept: &'w mut T, _: Context<'w>) -> Result<Self::Item<'w>> {
+        Ok(Scratch(kept))
+    }
+}

@@ -1,0 +1,104 @@
+//! One bit for each row of a segment.
+
+use std::ops::Range;
+
+/// Words past its end count as empty.
+#[derive(Clone, Default)]
+pub(crate) struct Bitmap(Vec<u64>);
+
+/// How many bits of `word` are set below `bit`.
+#[inline(always)]
+pub(crate) fn rank(word: u64, bit: usize) -> usize {
+    // Full words are the rule, and the default x86 target has no instruction to count bits.
+    if word == u64::MAX { bit } else { (word & !(u64::MAX << bit)).count_ones() as usize }
+}
+
+/// The bits of word number `word` whose rows lie in `rows`.
+#[inline]
+pub(crate) fn mask_of(rows: &Range<usize>, word: usize) -> u64 {
+    let from = |row: usize| u64::MAX.checked_shl(row.saturating_sub(word * 64).min(64) as u32).unwrap_or(0);
+    from(rows.start) & !from(rows.end)
+}
+
+impl Bitmap {
+    #[inline(always)]
+    pub fn word(&self, word: usize) -> u64 {
+        self.0.get(word).copied().unwrap_or(0)
+    }
+
+    #[inline(always)]
+    pub fn contains(&self, row: usize) -> bool {
+        self.word(row / 64) >> (row % 64) & 1 == 1
+    }
+
+    #[inline(always)]
+    pub fn insert(&mut self, row: usize) {
+        match self.0.get_mut(row / 64) {
+            Some(word) => *word |= 1 << (row % 64),
+            None => self.insert_range(row..row + 1),
+        }
+    }
+
+    #[inline(never)]
+    pub fn insert_range(&mut self, rows: Range<usize>) {
+        let words = rows.start / 64..rows.end.div_ceil(64);
+        if self.0.len() < words.end {
+            self.0.resize(words.end, 0);
+        }
+        words.for_each(|word| self.0[word] |= mask_of(&rows, word));
+    }
+
+    /// Returns whether the bit was set.
+    #[inline(always)]
+    pub fn remove(&mut self, row: usize) -> bool {
+        let Some(word) = self.0.get_mut(row / 64) else { return false };
+        let was_set = *word >> (row % 64) & 1 == 1;
+        *word &= !(1 << (row % 64));
+        was_set
+    }
+
+    /// One past the last row that can be set.
+    pub fn span(&self) -> usize {
+        self.0.len() * 64
+    }
+
+    pub fn rows(&self) -> impl Iterator<Item = usize> {
+        self.0.iter().enumerate().flat_map(|(index, &word)| {
+            let rests = std::iter::successors(Some(word), |rest| Some(rest & rest.wrapping_sub(1)));
+            rests.take_while(|&rest| rest != 0).map(move |rest| index * 64 + rest.trailing_zeros() as usize)
+        })
+    }
+
+    /// The first set row at or after `from`.
+    #[inline]
+    pub fn next(&self, from: usize) -> Option<usize> {
+        self.find(from, 0)
+    }
+
+    /// The first row at or after `from` that is not set.
+    #[inline]
+    pub fn next_gap(&self, from: usize) -> usize {
+        self.find(from, u64::MAX).unwrap_or(self.span().max(from))
+    }
+
+    #[inline]
+    fn find(&self, from: usize, flip: u64) -> Option<usize> {
+        let mut index = from / 64;
+        let mut word = (self.0.get(index)? ^ flip) & u64::MAX << (from % 64);
+        while word == 0 {
+            index += 1;
+            word = self.0.get(index)? ^ flip;
+        }
+        Some(index * 64 + word.trailing_zeros() as usize)
+    }
+
+    /// Each stretch of set rows.
+    pub fn runs(&self) -> impl Iterator<Item = Range<usize>> {
+        let run_from = |from| self.next(from).map(|start| start..self.next_gap(start));
+        std::iter::successors(run_from(0), move |run| run_from(run.end))
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.0.capacity() * 8
+    }
+}

@@ -1,0 +1,362 @@
+//! The values of one component type in one segment.
+//!
+//! A column has a presence bitmap, and one of two forms. *By row*, the value of row `n` is in slot `n`. *Packed*, only
+//! the rows that hold the type take slots. A multi-instance column is always packed; any other changes form with the
+//! share of rows that hold it.
+//!
+//! Invariant: a slot holds a value exactly if it is among the `slots` of a row whose presence bit is set.
+
+use std::ops::Range;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+use std::{mem, ptr, thread};
+
+use super::bitmap::Bitmap;
+use super::buffer::Buffer;
+use super::packing::Packing;
+use super::word::Word;
+use crate::change::{Mark, Stamp, Stamps};
+use crate::reflect::Descriptor;
+
+/// A column is packed if fewer than one row in this many holds the type. It goes back at twice that share, so that it
+/// does not flip to and fro.
+const RARE: usize = 8;
+
+pub struct Column {
+    values: Buffer,
+    present: Bitmap,
+    holders: usize,
+    packing: Option<Box<Packing>>,
+    stamps: Option<Box<Stamps>>,
+    descriptor: Arc<Descriptor>,
+}
+
+impl Column {
+    pub(crate) fn new(descriptor: &Arc<Descriptor>) -> Self {
+        Self {
+            values: Buffer::new(descriptor.layout, 0),
+            present: Bitmap::default(),
+            holders: 0,
+            packing: descriptor.is_multi.then(|| Box::new(Packing::new(true))),
+            stamps: descriptor.is_tracked.then(Box::default),
+            descriptor: Arc::clone(descriptor),
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn present(&self) -> &Bitmap {
+        &self.present
+    }
+
+    /// How many rows hold the type.
+    #[inline(always)]
+    pub(crate) fn holders(&self) -> usize {
+        self.holders
+    }
+
+    /// How many values there are.
+    pub(crate) fn len(&self) -> usize {
+        self.packing.as_ref().map_or(self.holders, |packing| packing.len)
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_by_row(&self) -> bool {
+        self.packing.is_none()
+    }
+
+    /// Whether it is one plain array over a segment of so many rows.
+    #[inline(always)]
+    pub(crate) fn is_whole(&self, rows: usize) -> bool {
+        self.holders == rows && self.packing.is_none()
+    }
+
+    #[inline(always)]
+    pub(crate) fn stamps(&self) -> Option<&Stamps> {
+        self.stamps.as_deref()
+    }
+
+    #[inline(always)]
+    pub(crate) fn mark(&self, row: usize, now: Stamp) -> Mark<'_> {
+        Mark { stamps: self.stamps(), row, now }
+    }
+
+    pub(crate) fn set_stamps(&mut self, row: usize, added_and_changed: (Stamp, Stamp)) {
+        if let Some(stamps) = &mut self.stamps {
+            stamps.set(row, added_and_changed);
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn value(&self, slot: usize) -> *mut u8 {
+        self.values.slot(slot)
+    }
+
+    #[inline(always)]
+    pub(crate) fn typed_value<T>(&self, slot: usize) -> *mut T {
+        self.values.typed_slot(slot)
+    }
+
+    /// The slots of the row's instances, if it has any.
+    #[inline(always)]
+    pub(crate) fn slots(&self, row: usize) -> Option<Range<usize>> {
+        let present = self.present.word(row / 64);
+        if present >> (row % 64) & 1 == 0 {
+            return None;
+        }
+        Some(match &self.packing {
+            None => row..row + 1,
+            Some(packing) => packing.slots(row, 1, present),
+        })
+    }
+
+    /// The slots of rows that all hold the type, in as few stretches as the form allows.
+    pub(crate) fn stretches(&self, rows: Range<usize>) -> impl Iterator<Item = Range<usize>> {
+        let mut next = rows.start;
+        std::iter::from_fn(move || {
+            let first = Some(next).filter(|&first| first < rows.end)?;
+            let Some(packing) = &self.packing else {
+                next = rows.end;
+                return Some(first..next);
+            };
+            next = rows.end.min(first / 64 * 64 + 64);
+            Some(packing.slots(first, next - first, self.present.word(first / 64)))
+        })
+    }
+
+    /// A view of 64 rows, for a query's loop.
+    #[inline(always)]
+    pub(crate) fn word<T>(&self, word: usize) -> Word<T> {
+        let Some(packing) = &self.packing else { return Word::by_row(self.typed_value(word * 64)) };
+        let block = packing.blocks.get(word).copied().unwrap_or_default();
+        let start = block.start as usize;
+        Word {
+            values: self.typed_value(start),
+            occupied: self.present.word(word),
+            bits: ptr::slice_from_raw_parts(packing.bits.as_ptr().wrapping_add(start), block.len as usize),
+            ends: packing.ends.as_ptr().wrapping_add(start),
+        }
+    }
+
+    /// Opens slots for `count` more instances after the row's own, and returns the first.
+    ///
+    /// # Safety
+    /// The caller fills them before anything else uses the column. `count` is not 0, and unless the type is
+    /// multi-instance it is 1 and the row is empty.
+    #[inline(always)]
+    pub(crate) unsafe fn open(&mut self, row: usize, count: usize, now: Stamp) -> usize {
+        if self.packing.is_none() && self.stamps.is_none() && row < self.values.capacity() {
+            self.present.insert(row);
+            self.holders += 1;
+            return row;
+        }
+        self.open_in_general(row, count, now)
+    }
+
+    fn open_in_general(&mut self, row: usize, count: usize, now: Stamp) -> usize {
+        self.choose_form(row + 1, 1);
+        let present = self.present.word(row / 64);
+        let slot = self.packing.as_mut().map_or(row, |packing| packing.open(&mut self.values, row, present, count));
+        if self.present.contains(row) {
+            self.mark(row, now).touch();
+        } else {
+            self.present.insert(row);
+            self.holders += 1;
+            self.set_stamps(row, (now, now));
+        }
+        slot
+    }
+
+    /// Picks the form for a column that is about to gain so many holders below row `end`. By row, it then has room.
+    #[inline]
+    fn choose_form(&mut self, end: usize, gain: usize) {
+        if self.descriptor.is_multi {
+            return;
+        }
+        let holders = self.holders + gain;
+        match self.packing {
+            None if end <= self.values.capacity() => {}
+            None if end > 64 && holders * RARE < end && self.values.item_size() > 0 => self.pack(),
+            None => self.values.grow(end.next_power_of_two()),
+            Some(_) if holders * RARE / 2 >= end.max(self.present.span()) => self.unpack(end),
+            Some(_) => {}
+        }
+    }
+
+    #[cold]
+    fn pack(&mut self) {
+        let (mut packing, mut packed) = (Packing::new(false), self.values.sibling(0));
+        for row in self.present.rows() {
+            let earlier_rows = self.present.word(row / 64) & !(u64::MAX << (row % 64));
+            let slot = packing.open(&mut packed, row, earlier_rows, 1);
+            packed.copy_from(slot, &self.values, row, 1);
+        }
+        (self.packing, self.values) = (Some(Box::new(packing)), packed);
+    }
+
+    #[cold]
+    fn unpack(&mut self, end: usize) {
+        let mut by_row = self.values.sibling(end.max(self.present.span()).next_power_of_two());
+        for (row, slot) in self.present.rows().zip(self.all_slots().flatten()) {
+            by_row.copy_from(row, &self.values, slot, 1);
+        }
+        (self.packing, self.values) = (None, by_row);
+    }
+
+    /// Makes room for values in new rows at the end, and returns where the first goes, if they can lie by row.
+    pub(crate) fn reserve_rows(&mut self, rows: Range<usize>) -> Option<*mut u8> {
+        self.choose_form(rows.end, rows.len());
+        self.packing.is_none().then(|| self.value(rows.start))
+    }
+
+    /// # Safety
+    /// `reserve_rows` made room for the rows, and each now has its value.
+    pub(crate) unsafe fn commit_rows(&mut self, rows: Range<usize>, now: Stamp) {
+        self.holders += rows.len();
+        self.present.insert_range(rows.clone());
+        if self.stamps.is_some() {
+            rows.for_each(|row| self.set_stamps(row, (now, now)));
+        }
+    }
+
+    /// Forgets some of the row's `slots`, whose values were moved out or dropped.
+    #[inline(always)]
+    pub(crate) fn close(&mut self, row: usize, slots: Range<usize>, now: Stamp) {
+        if self.packing.is_none() {
+            self.holders -= usize::from(self.present.remove(row));
+        } else {
+            self.close_packed(row, slots, now);
+        }
+    }
+
+    fn close_packed(&mut self, row: usize, slots: Range<usize>, now: Stamp) {
+        let (present, is_last) = (self.present.word(row / 64), self.slots(row) == Some(slots.clone()));
+        if let Some(packing) = &mut self.packing {
+            packing.close(&mut self.values, row, present, slots, is_last);
+        }
+        if is_last {
+            self.holders -= usize::from(self.present.remove(row));
+        } else {
+            self.mark(row, now).touch();
+        }
+    }
+
+    /// Drops the values in some of the row's slots. If a `Drop` panics, they are gone all the same.
+    ///
+    /// # Safety
+    /// `slots` is a part of `self.slots(row)`, and not empty.
+    #[inline]
+    pub(crate) unsafe fn erase(&mut self, row: usize, slots: Range<usize>, now: Stamp) -> thread::Result<()> {
+        // SAFETY: the slots hold values, and are closed whatever happens.
+        let outcome = unsafe { self.drop_values(slots.clone()) };
+        self.close(row, slots, now);
+        outcome
+    }
+
+    /// Drops values, and returns a panic rather than unwinding, so that the caller can first restore the invariant.
+    ///
+    /// # Safety
+    /// The slots hold values, and the caller refills or closes them.
+    #[inline]
+    pub(crate) unsafe fn drop_values(&mut self, slots: Range<usize>) -> thread::Result<()> {
+        self.descriptor.drop.map_or(Ok(()), |drop| {
+            // SAFETY: as the caller promises.
+            catch_unwind(AssertUnwindSafe(|| unsafe { drop(self.value(slots.start), slots.len()) }))
+        })
+    }
+
+    /// Moves the row's instances that are not `doomed` to the front, in order, and returns the slots of the others.
+    pub(crate) fn move_to_back(&mut self, row: usize, doomed: &[bool]) -> Range<usize> {
+        let slots = self.slots(row).unwrap_or_default();
+        assert_eq!(slots.len(), doomed.len());
+        let mut kept_end = slots.start;
+        for (slot, _) in slots.clone().zip(doomed).filter(|&(_, &is_doomed)| !is_doomed) {
+            if slot != kept_end {
+                // SAFETY: these are two different slots of the row.
+                unsafe { ptr::swap_nonoverlapping(self.value(slot), self.value(kept_end), self.values.item_size()) }
+            }
+            kept_end += 1;
+        }
+        kept_end..slots.end
+    }
+
+    /// Copies the bytes and stamps of one row of `source` to an empty row.
+    ///
+    /// # Safety
+    /// The types are the same, and the caller sees to it that `source` does not drop the values too.
+    pub(crate) unsafe fn adopt_row(&mut self, to: usize, source: &Self, from: usize) {
+        let Some(slots) = source.slots(from) else { return };
+        // SAFETY: the slots are filled at once.
+        let slot = unsafe { self.open(to, slots.len(), Stamp::default()) };
+        self.values.copy_from(slot, &source.values, slots.start, slots.len());
+        if let Some(stamps) = source.stamps() {
+            self.set_stamps(to, stamps.get(from));
+        }
+    }
+
+    /// As `adopt_row`, for all living rows of the source's segment, which go to new rows from `first` on.
+    ///
+    /// # Safety
+    /// As for `adopt_row`.
+    pub(crate) unsafe fn adopt_rows(&mut self, first: usize, source: &Self, living: &[u16]) {
+        let rows = first..first + living.len();
+        // SAFETY: as the caller promises; `gather` fills every reserved row, as all living rows hold the type.
+        unsafe {
+            if source.is_whole(living.len()) && source.stamps.is_none() && self.reserve_rows(rows.clone()).is_some() {
+                self.values.gather(first, &source.values, living);
+                self.commit_rows(rows, Stamp::default());
+            } else {
+                rows.zip(living).for_each(|(to, &from)| self.adopt_row(to, source, from.into()));
+            }
+        }
+    }
+
+    /// Forgets all values without dropping them, once another column has adopted them.
+    pub(crate) fn disown(&mut self) {
+        mem::take(&mut self.present);
+    }
+
+    fn all_slots(&self) -> impl Iterator<Item = Range<usize>> {
+        self.present.runs().flat_map(|rows| self.stretches(rows))
+    }
+
+    pub(crate) fn bytes(&self) -> usize {
+        size_of::<Self>()
+            + self.values.bytes()
+            + self.present.bytes()
+            + self.packing.as_ref().map_or(0, |packing| size_of::<Packing>() + packing.bytes())
+            + self.stamps().map_or(0, Stamps::bytes)
+    }
+}
+
+impl Clone for Column {
+    /// If a value's `Clone` panics, the copies made so far leak.
+    fn clone(&self) -> Self {
+        let mut values = self.values.sibling(self.values.capacity());
+        if self.descriptor.is_plain() {
+            values.copy_from(0, &self.values, 0, self.values.capacity());
+        } else {
+            for slot in self.all_slots().flatten() {
+                let clone = self.descriptor.clone.expect("a world is checked before it is forked");
+                // SAFETY: the slot holds a value here, and is empty in the copy.
+                unsafe { clone(self.value(slot), values.slot(slot)) }
+            }
+        }
+        Self {
+            values,
+            present: self.present.clone(),
+            holders: self.holders,
+            packing: self.packing.clone(),
+            stamps: self.stamps.clone(),
+            descriptor: Arc::clone(&self.descriptor),
+        }
+    }
+}
+
+impl Drop for Column {
+    fn drop(&mut self) {
+        if let Some(drop) = self.descriptor.drop {
+            // SAFETY: these slots hold values, and nothing uses them again.
+            self.all_slots().for_each(|slots| unsafe { drop(self.value(slots.start), slots.len()) });
+        }
+    }
+}

@@ -1,0 +1,178 @@
+//! From an entity's id to its segment and row.
+//!
+//! Recent ids, and old ones that still lie thickly, are in pages that are plain arrays. A page that thins out is freed,
+//! and its last entities join one hash map, so memory follows the living and a lookup is O(1) either way.
+
+use std::collections::HashMap;
+
+use super::shared::Shared;
+use crate::entity::Entity;
+
+/// The most rows that a segment can have.
+pub(crate) const MAX_ROWS: usize = 1 << ROW_BITS;
+const ROW_BITS: u32 = 14;
+const PAGE_IDS: usize = 4096;
+/// Below this, a page costs more than its entities would in the map.
+const THIN_PAGE: usize = PAGE_IDS / 16;
+/// The window of pages may be this many times as long as the pages in it.
+const WINDOW_SLACK: usize = 64;
+
+pub(crate) type SegmentId = u32;
+
+/// A segment and a row in it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Location(u32);
+
+impl Location {
+    const NOWHERE: Self = Self(u32::MAX);
+    pub const MAX_SEGMENTS: usize = (u32::MAX >> ROW_BITS) as usize;
+
+    #[inline(always)]
+    pub fn new(segment: SegmentId, row: usize) -> Self {
+        Self(segment << ROW_BITS | row as u32)
+    }
+
+    #[inline(always)]
+    pub fn segment(self) -> SegmentId {
+        self.0 >> ROW_BITS
+    }
+
+    #[inline(always)]
+    pub fn row(self) -> usize {
+        self.0 as usize % MAX_ROWS
+    }
+}
+
+#[derive(Clone)]
+struct Page {
+    live: usize,
+    locations: [Location; PAGE_IDS],
+}
+
+#[derive(Clone)]
+pub(crate) struct Directory {
+    first_page: u64,
+    /// The last page takes new ids, so it stays however thin it is.
+    window: Vec<Option<Shared<Page>>>,
+    pages: usize,
+    /// Never walked, so its order does not matter.
+    stragglers: Shared<HashMap<Entity, Location, ahash::RandomState>>,
+}
+
+impl Default for Directory {
+    fn default() -> Self {
+        Self { first_page: 0, window: Vec::new(), pages: 0, stragglers: Shared::new(HashMap::default()) }
+    }
+}
+
+impl Directory {
+    /// The index of the entity's page in the window, which may be out of range, and its place in the page.
+    #[inline(always)]
+    fn place(&self, entity: Entity) -> (usize, usize) {
+        let page = (entity.id() / PAGE_IDS as u64).wrapping_sub(self.first_page);
+        (usize::try_from(page).unwrap_or(usize::MAX), entity.id() as usize % PAGE_IDS)
+    }
+
+    #[inline(always)]
+    pub fn get(&self, entity: Entity) -> Option<Location> {
+        let (page, place) = self.place(entity);
+        let location = match self.window.get(page) {
+            Some(Some(page)) => page.locations[place],
+            _ => self.straggler(entity),
+        };
+        (location != Location::NOWHERE).then_some(location)
+    }
+
+    #[cold]
+    fn straggler(&self, entity: Entity) -> Location {
+        self.stragglers.get(&entity).copied().unwrap_or(Location::NOWHERE)
+    }
+
+    /// Adds `count` consecutive ids, above all others, in consecutive rows.
+    #[inline(always)]
+    pub fn push(&mut self, mut first: Entity, mut at: Location, mut count: usize) {
+        while count > 0 {
+            let (page, place) = self.place(first);
+            let Some(Some(page)) = self.window.get_mut(page) else {
+                self.open_page(first);
+                continue;
+            };
+            let (page, taken) = (page.get_mut(), count.min(PAGE_IDS - place));
+            for (location, bits) in page.locations[place..place + taken].iter_mut().zip(at.0..) {
+                *location = Location(bits);
+            }
+            page.live += taken;
+            (first, at) = (Entity::from_id(first.id() + taken as u64), Location(at.0 + taken as u32));
+            count -= taken;
+        }
+    }
+
+    #[cold]
+    fn open_page(&mut self, entity: Entity) {
+        if let Some(last) = self.window.len().checked_sub(1)
+            && self.window[last].as_ref().is_some_and(|page| page.live < THIN_PAGE)
+        {
+            self.evict(last);
+        }
+        // One old page must not hold open a window over all the ids since.
+        let mut start = 0;
+        while start < self.window.len()
+            && (self.window[start].is_none() || self.place(entity).0 - start > (self.pages + 1) * WINDOW_SLACK)
+        {
+            self.evict(start);
+            start += 1;
+        }
+        self.window.drain(..start);
+        self.first_page =
+            if self.window.is_empty() { entity.id() / PAGE_IDS as u64 } else { self.first_page + start as u64 };
+        self.window.resize(self.place(entity).0, None);
+        self.window.push(Some(Shared::new(Page { live: 0, locations: [Location::NOWHERE; PAGE_IDS] })));
+        self.pages += 1;
+    }
+
+    /// Records that a living entity has moved.
+    #[inline]
+    pub fn relocate(&mut self, entity: Entity, to: Location) {
+        let (page, place) = self.place(entity);
+        match self.window.get_mut(page) {
+            Some(Some(page)) => page.get_mut().locations[place] = to,
+            _ => _ = self.stragglers.get_mut().insert(entity, to),
+        }
+    }
+
+    /// Forgets a living entity.
+    #[inline]
+    pub fn remove(&mut self, entity: Entity) {
+        let (index, place) = self.place(entity);
+        let Some(Some(page)) = self.window.get_mut(index) else { return self.remove_straggler(entity) };
+        let page = page.get_mut();
+        page.locations[place] = Location::NOWHERE;
+        page.live -= 1;
+        if page.live < THIN_PAGE && index + 1 < self.window.len() {
+            self.evict(index);
+        }
+    }
+
+    fn remove_straggler(&mut self, entity: Entity) {
+        let stragglers = self.stragglers.get_mut();
+        stragglers.remove(&entity);
+        if stragglers.len() < stragglers.capacity() / 8 {
+            stragglers.shrink_to_fit();
+        }
+    }
+
+    #[cold]
+    fn evict(&mut self, index: usize) {
+        let Some(page) = self.window[index].take() else { return };
+        self.pages -= 1;
+        let ids = (0..).map(|place| Entity::from_id((self.first_page + index as u64) * PAGE_IDS as u64 + place));
+        let living = page.locations.iter().zip(ids).filter(|&(&location, _)| location != Location::NOWHERE);
+        self.stragglers.get_mut().extend(living.map(|(&location, entity)| (entity, location)));
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.pages * size_of::<Page>()
+            + self.window.capacity() * size_of::<Option<Shared<Page>>>()
+            + self.stragglers.capacity() * (size_of::<(Entity, Location)>() + 1)
+    }
+}

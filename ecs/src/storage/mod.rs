@@ -1,0 +1,254 @@
+//! The untyped store: where entities and their components lie in memory.
+//!
+//! A *table* is a list of *segments*, and a segment has up to 16,384 *rows*, one for each entity, in id order. Each
+//! component type has a *store*, with a *column* for each segment in which it occurs. The *directory* leads from an id
+//! to a segment and row.
+//!
+//! An entity joins the end of a table and stays in its row whatever it gains or loses. Only compaction and regrouping
+//! move rows, and both keep their order.
+#![allow(unsafe_code)]
+
+pub(crate) mod bitmap;
+mod buffer;
+mod column;
+mod compaction;
+mod directory;
+mod id_order;
+mod link_index;
+mod log;
+mod packing;
+mod registry;
+mod segment;
+mod shared;
+mod store;
+mod table;
+mod values;
+mod word;
+
+use std::collections::HashMap;
+use std::ops::Range;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
+
+pub(crate) use column::Column;
+use directory::Directory;
+pub(crate) use directory::{Location, MAX_ROWS, SegmentId};
+pub(crate) use log::Log;
+pub(crate) use segment::{Rows, Segment};
+pub(crate) use shared::SplitCell;
+pub(crate) use store::{Store, StoreId};
+pub(crate) use table::TableId;
+use table::{COMMON_TABLE, Tables};
+pub(crate) use values::Values;
+pub(crate) use word::Word;
+
+use crate::entity::Entity;
+use crate::error::{Error, Result};
+use crate::options::{Layout, Options};
+use crate::type_map::TypeMap;
+
+pub(crate) struct Storage {
+    pub options: Options,
+    pub stores: Vec<Store>,
+    rust_types: TypeMap<StoreId>,
+    defined_types: HashMap<u128, StoreId, ahash::RandomState>,
+    /// The stores of relationships, by name.
+    pub link_stores: Vec<StoreId>,
+
+    pub directory: Directory,
+    pub segments: Vec<Segment>,
+    free_segments: Vec<SegmentId>,
+    /// All segments in use, in visiting order: by the rank of their table, then by id.
+    pub order: Vec<SegmentId>,
+    pub tables: Tables,
+    /// The table of each type of bundle that has been spawned.
+    pub bundle_tables: TypeMap<TableId>,
+
+    pub next_id: u64,
+    pub living: usize,
+    /// Set for good once the world is forked. Until then, queries need not look for shared columns.
+    may_share: AtomicBool,
+    /// Set by a query that finds a segment worth compacting.
+    wants_compaction: AtomicBool,
+}
+
+impl Storage {
+    pub fn new(options: Options) -> Self {
+        Self {
+            options,
+            stores: Vec::new(),
+            rust_types: TypeMap::default(),
+            defined_types: HashMap::default(),
+            link_stores: Vec::new(),
+            directory: Directory::default(),
+            segments: Vec::new(),
+            free_segments: Vec::new(),
+            order: Vec::new(),
+            tables: Tables::default(),
+            bundle_tables: TypeMap::default(),
+            next_id: 1,
+            living: 0,
+            may_share: AtomicBool::new(false),
+            wants_compaction: AtomicBool::new(false),
+        }
+    }
+
+    #[inline(always)]
+    pub fn locate(&self, entity: Entity) -> Result<Location> {
+        match self.directory.get(entity) {
+            Some(location) => Ok(location),
+            None => Err(Error::NoSuchEntity(entity)),
+        }
+    }
+
+    #[inline(always)]
+    pub fn segment(&self, segment: SegmentId) -> &Segment {
+        &self.segments[segment as usize]
+    }
+
+    #[inline(always)]
+    pub fn rows_mut(&mut self, segment: SegmentId) -> &mut Rows {
+        self.segments[segment as usize].rows.get_mut()
+    }
+
+    #[inline(always)]
+    pub fn may_share(&self) -> bool {
+        self.may_share.load(Relaxed)
+    }
+
+    /// The types that the entity at `location` holds, in the order of their names.
+    pub fn stores_at(&self, location: Location) -> Vec<StoreId> {
+        let mut held = self.segment(location.segment()).stores.clone();
+        held.retain(|&store| self.stores[store].count(location) > 0);
+        held.sort_by_key(|&store| self.stores[store].descriptor.sort_key());
+        held
+    }
+
+    /// The table that an entity with these types joins. This is all that the layout decides.
+    pub fn table_for(&mut self, set: &mut Vec<StoreId>) -> TableId {
+        if self.options.layout == Layout::Sorted {
+            return COMMON_TABLE;
+        }
+        set.sort_unstable();
+        set.dedup();
+        self.tables.find_or_add(set, &self.stores)
+    }
+
+    /// The table's last segment, which has room for a row, and how many rows it has. `next` is to be that row's id.
+    #[inline(always)]
+    pub fn open_segment(&mut self, table: TableId, next: Entity) -> (SegmentId, usize) {
+        if let Some(&last) = self.tables.list[table].segments.last() {
+            let rows = self.segment(last).rows.len();
+            if rows < self.options.segment_rows {
+                return (last, rows);
+            }
+        }
+        (self.add_segment(table, next), 0)
+    }
+
+    #[cold]
+    fn add_segment(&mut self, table: TableId, floor: Entity) -> SegmentId {
+        let segment = if let Some(free) = self.free_segments.pop() {
+            self.segments[free as usize] = Segment::new(table, floor);
+            free
+        } else {
+            assert!(self.segments.len() < Location::MAX_SEGMENTS, "a world cannot have more segments");
+            self.segments.push(Segment::new(table, floor));
+            self.segments.len() as SegmentId - 1
+        };
+        self.tables.list[table].segments.push(segment);
+        self.order.insert(self.place_in(&self.order, segment), segment);
+        segment
+    }
+
+    /// Where a segment is, or belongs, in a list that is in visiting order.
+    fn place_in(&self, order: &[SegmentId], segment: SegmentId) -> usize {
+        let key = |segment| (self.tables.list[self.segment(segment).table].rank, self.segment(segment).floor);
+        order.partition_point(|&other| key(other) < key(segment))
+    }
+
+    /// Adds an entity with no components to the end of a table.
+    #[inline(always)]
+    pub fn push_row(&mut self, table: TableId) -> (Entity, Location) {
+        let entity = Entity::from_id(self.next_id);
+        let (segment, row) = self.open_segment(table, entity);
+        self.rows_mut(segment).push(entity);
+        self.directory.push(entity, Location::new(segment, row), 1);
+        self.next_id += 1;
+        self.living += 1;
+        (entity, Location::new(segment, row))
+    }
+
+    /// Adds entities in the next `new_rows` of a table's last segment.
+    pub fn push_rows(&mut self, segment: SegmentId, new_rows: Range<usize>) {
+        let (first, count) = (self.next_id, new_rows.len());
+        let rows = self.rows_mut(segment);
+        rows.ids.extend((0..count).map(|index| Entity::from_id(first + index as u64)));
+        rows.alive.insert_range(new_rows.clone());
+        rows.living += count;
+        self.directory.push(Entity::from_id(first), Location::new(segment, new_rows.start), count);
+        self.next_id += count as u64;
+        self.living += count;
+    }
+
+    /// Leaves a hole for an entity whose components are gone.
+    #[inline]
+    pub fn remove_row(&mut self, entity: Entity, location: Location) {
+        self.directory.remove(entity);
+        self.living -= 1;
+        let rows = self.rows_mut(location.segment());
+        rows.alive.remove(location.row());
+        rows.living -= 1;
+        rows.resting -= usize::from(rows.dormant.remove(location.row()));
+        if compaction::is_due(rows) {
+            self.compact(location.segment());
+        }
+    }
+
+    /// The type's column in a segment, which is added if there is none.
+    #[inline(always)]
+    pub fn column_mut(&mut self, store: StoreId, segment: SegmentId) -> &mut Column {
+        if self.stores[store].column(segment).is_none() {
+            self.add_column(store, segment, None);
+        }
+        self.stores[store].column_mut(segment).expect("the column was just added")
+    }
+
+    #[cold]
+    fn add_column(&mut self, store: StoreId, segment: SegmentId, column: Option<Column>) {
+        let place = self.place_in(&self.stores[store].order, segment);
+        self.segments[segment as usize].stores.push(store);
+        let store = &mut self.stores[store];
+        store.order.insert(place, segment);
+        store.set_column(segment, column.unwrap_or_else(|| Column::new(&store.descriptor)));
+    }
+
+    /// A copy that shares what it can until either side writes to it.
+    pub fn fork(&self) -> Result<Self> {
+        self.may_share.store(true, Relaxed);
+        Ok(Self {
+            stores: self.stores.iter().map(Store::fork).collect::<Result<_>>()?,
+            rust_types: self.rust_types.clone(),
+            defined_types: self.defined_types.clone(),
+            link_stores: self.link_stores.clone(),
+            directory: self.directory.clone(),
+            segments: self.segments.clone(),
+            free_segments: self.free_segments.clone(),
+            order: self.order.clone(),
+            tables: self.tables.clone(),
+            bundle_tables: self.bundle_tables.clone(),
+            may_share: AtomicBool::new(true),
+            wants_compaction: AtomicBool::new(false),
+            ..*self
+        })
+    }
+
+    /// The memory of everything but the components.
+    pub fn entity_bytes(&self) -> usize {
+        let own = |segment: &Segment| segment.rows.bytes() + segment.stores.capacity() * size_of::<StoreId>();
+        self.directory.bytes()
+            + self.tables.bytes()
+            + self.segments.capacity() * size_of::<Segment>()
+            + self.segments.iter().map(own).sum::<usize>()
+    }
+}

@@ -1,0 +1,99 @@
+//! Two kinds of cell: copy-on-write, and one whose borrows the schedule keeps apart.
+
+use std::cell::UnsafeCell;
+use std::ops::Deref;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
+
+/// A value that forks of a world share until one of them writes to it.
+pub(crate) struct Shared<T> {
+    value: Arc<T>,
+    /// Known to have no other owner. Reading this is cheaper than asking the `Arc`.
+    is_exclusive: AtomicBool,
+}
+
+impl<T: Clone> Shared<T> {
+    pub fn new(value: T) -> Self {
+        Self { value: Arc::new(value), is_exclusive: AtomicBool::new(true) }
+    }
+
+    #[inline(always)]
+    pub fn is_exclusive(&self) -> bool {
+        self.is_exclusive.load(Relaxed)
+    }
+
+    #[inline(always)]
+    pub fn get_mut(&mut self) -> &mut T {
+        if !*self.is_exclusive.get_mut() {
+            self.unshare();
+        }
+        // SAFETY: there is no other owner, and making one needs a borrow of `self`.
+        unsafe { &mut *Arc::as_ptr(&self.value).cast_mut() }
+    }
+
+    #[cold]
+    fn unshare(&mut self) {
+        Arc::make_mut(&mut self.value);
+        *self.is_exclusive.get_mut() = true;
+    }
+}
+
+impl<T> Clone for Shared<T> {
+    fn clone(&self) -> Self {
+        self.is_exclusive.store(false, Relaxed);
+        Self { value: Arc::clone(&self.value), is_exclusive: AtomicBool::new(false) }
+    }
+}
+
+impl<T> Deref for Shared<T> {
+    type Target = T;
+
+    #[inline(always)]
+    fn deref(&self) -> &T {
+        &self.value
+    }
+}
+
+/// A part of a world that a query or system may write to through `&World`.
+///
+/// Such a borrow always stems from a `&mut World`, split by type, so no safe `&World` can see the write.
+#[derive(Default)]
+pub(crate) struct SplitCell<T>(UnsafeCell<T>);
+
+// SAFETY: whoever calls `lend` rules out any other access.
+unsafe impl<T: Send + Sync> Sync for SplitCell<T> {}
+
+impl<T> SplitCell<T> {
+    pub fn new(value: T) -> Self {
+        Self(UnsafeCell::new(value))
+    }
+
+    #[inline(always)]
+    pub fn get_mut(&mut self) -> &mut T {
+        self.0.get_mut()
+    }
+
+    pub fn into_inner(self) -> T {
+        self.0.into_inner()
+    }
+
+    /// # Safety
+    /// Nothing else uses the cell while the borrow lasts.
+    #[inline(always)]
+    #[expect(clippy::mut_from_ref)]
+    pub unsafe fn lend(&self) -> &mut T {
+        // SAFETY: as the caller promises.
+        unsafe { &mut *self.0.get() }
+    }
+}
+
+impl<T> Deref for SplitCell<T> {
+    type Target = T;
+
+    #[inline(always)]
+    fn deref(&self) -> &T {
+        // SAFETY: whoever calls `lend` rules out this call.
+        unsafe { &*self.0.get() }
+    }
+}

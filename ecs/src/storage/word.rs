@@ -1,0 +1,51 @@
+//! A column's view of 64 rows, as a query's inner loop sees it.
+
+use std::ops::Range;
+use std::ptr;
+
+use super::bitmap::rank;
+
+/// Both forms of column look alike through it: by row, every row counts as occupied.
+pub struct Word<T> {
+    pub(crate) values: *mut T,
+    /// The rows that have a slot.
+    pub(crate) occupied: u64,
+    /// For a multi-instance type: each slot's row in the word.
+    pub(crate) bits: *const [u8],
+    /// For a multi-instance type: where each occupied row's slots end.
+    pub(crate) ends: *const u32,
+}
+
+impl<T> Clone for Word<T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T> Copy for Word<T> {}
+
+impl<T> Word<T> {
+    #[inline(always)]
+    pub(crate) fn by_row(values: *mut T) -> Self {
+        Self { values, occupied: u64::MAX, bits: ptr::slice_from_raw_parts(ptr::null(), 0), ends: ptr::null() }
+    }
+
+    #[inline(always)]
+    pub(crate) fn untyped(self) -> Word<()> {
+        Word { values: self.values.cast(), occupied: self.occupied, bits: self.bits, ends: self.ends }
+    }
+
+    /// The slots of the row that lies `step` rows after row `bit`.
+    ///
+    /// # Safety
+    /// All those rows hold the type, `is_multi` is true to it, and the column has not changed since the view was made.
+    #[inline(always)]
+    pub(crate) unsafe fn slots(self, bit: usize, step: usize, is_multi: bool) -> Range<usize> {
+        let holder = rank(self.occupied, bit) + step;
+        if !is_multi {
+            return holder..holder + 1;
+        }
+        // SAFETY: `ends` has an entry for each row of the word that holds the type.
+        unsafe { (if holder == 0 { 0 } else { *self.ends.add(holder - 1) as usize })..*self.ends.add(holder) as usize }
+    }
+}

@@ -1,0 +1,63 @@
+//! All use of rayon. Without the `threads` feature, the same calls run on the calling thread.
+
+use std::sync::{Mutex, PoisonError};
+
+/// How many threads can take work from here.
+#[inline]
+pub(crate) fn count() -> usize {
+    #[cfg(feature = "threads")]
+    return rayon::current_num_threads();
+    #[cfg(not(feature = "threads"))]
+    1
+}
+
+/// Runs `work` on every task, on the current pool.
+pub(crate) fn for_each<T: Send>(tasks: impl IntoIterator<Item = T>, work: impl Fn(T) + Sync) {
+    let tasks: Vec<_> = tasks.into_iter().map(|task| Mutex::new(Some(task))).collect();
+    for_each_index(tasks.len(), &|index| {
+        let task = tasks[index].lock().unwrap_or_else(PoisonError::into_inner).take();
+        task.map(&work);
+    });
+}
+
+/// As `for_each`, or in order on this thread.
+pub(crate) fn for_each_if<T: Send>(is_parallel: bool, tasks: impl IntoIterator<Item = T>, work: impl Fn(T) + Sync) {
+    if is_parallel { for_each(tasks, work) } else { tasks.into_iter().for_each(work) }
+}
+
+/// Not generic, so that rayon's machinery is compiled once and not for every query.
+fn for_each_index(count: usize, work: &(dyn Fn(usize) + Sync)) {
+    #[cfg(feature = "threads")]
+    {
+        use rayon::prelude::*;
+        (0..count).into_par_iter().with_max_len(1).for_each(work);
+    }
+    #[cfg(not(feature = "threads"))]
+    (0..count).for_each(work);
+}
+
+/// The pool that a schedule was given, if any.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Pool<'a> {
+    #[cfg(feature = "threads")]
+    pub given: Option<&'a rayon::ThreadPool>,
+    #[cfg(not(feature = "threads"))]
+    given: Option<&'a ()>,
+}
+
+impl Pool<'_> {
+    pub fn is_given(self) -> bool {
+        self.given.is_some()
+    }
+
+    /// Runs `there` on the pool, while this thread runs `here`.
+    pub fn beside(self, there: impl FnOnce() + Send, here: impl FnOnce()) {
+        #[cfg(feature = "threads")]
+        match self.given {
+            Some(pool) => pool.in_place_scope(|scope| (scope.spawn(|_| there()), here())),
+            None => rayon::in_place_scope(|scope| (scope.spawn(|_| there()), here())),
+        };
+        #[cfg(not(feature = "threads"))]
+        (there(), here());
+    }
+}

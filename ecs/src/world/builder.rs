@@ -1,0 +1,204 @@
+//! A bundle whose types are known only at run time.
+
+use std::any::TypeId;
+use std::mem::{self, MaybeUninit};
+use std::{fmt, ptr};
+
+use super::World;
+use super::components::Insertion;
+use crate::bundle::{Bundle, Put};
+use crate::component::Component;
+use crate::component_type::ComponentType;
+use crate::entity::Entity;
+use crate::error::{Error, Result};
+use crate::storage::{Location, StoreId, Values};
+
+/// A type, described only when a world first meets it.
+enum Kind {
+    Rust(TypeId, fn() -> ComponentType),
+    Described(ComponentType),
+}
+
+impl Kind {
+    fn describe(&self) -> ComponentType {
+        match self {
+            Self::Rust(_, describe) => describe(),
+            Self::Described(component) => component.clone(),
+        }
+    }
+}
+
+/// Collects components one by one, and then spawns an entity straight into its table. It can be used again.
+///
+/// ```
+/// # use cogline_ecs::{Component, EntityBuilder, World};
+/// #[derive(Component)]
+/// #[component(multi)]
+/// struct Wheel;
+///
+/// let mut world = World::new();
+/// let mut builder = EntityBuilder::new();
+/// for _ in 0..6 {
+///     builder.add(Wheel);
+/// }
+/// let truck = builder.spawn(&mut world)?;
+/// assert_eq!(world.instances::<Wheel>(truck).len(), 6);
+/// # Ok::<(), cogline_ecs::Error>(())
+/// ```
+#[derive(Default)]
+pub struct EntityBuilder {
+    /// Each value's type, and where it starts in `bytes`.
+    parts: Vec<(Kind, usize)>,
+    /// The values, unaligned.
+    bytes: Vec<MaybeUninit<u8>>,
+    /// Scratch space: each part's store in the world at hand, and the set of those.
+    stores: Vec<StoreId>,
+    set: Vec<StoreId>,
+}
+
+impl EntityBuilder {
+    /// A builder with no components.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Adds a component or a bundle.
+    pub fn add(&mut self, bundle: impl Bundle) -> &mut Self {
+        bundle.put(&mut Collect(self));
+        self
+    }
+
+    /// Adds one value of a type that was defined at run time, given as its bytes.
+    pub fn add_bytes(&mut self, component: &ComponentType, value: &[u8]) -> Result<&mut Self> {
+        component.require_value(value)?;
+        // SAFETY: any bytes of this length are a value of the type.
+        unsafe { self.adopt(component, value.as_ptr()) };
+        Ok(self)
+    }
+
+    /// Makes an entity of the components, and leaves the builder empty.
+    ///
+    /// # Errors
+    /// If a single-instance type was added twice, or a defined type's name is taken. The builder is then unchanged.
+    pub fn spawn(&mut self, world: &mut World) -> Result<Entity> {
+        self.resolve(world)?;
+        let table = world.storage.table_for(&mut self.set);
+        let (entity, location) = world.storage.push_row(table);
+        self.unload(world, entity, location);
+        Ok(entity)
+    }
+
+    /// As [`spawn`](Self::spawn), but gives the components to an existing entity, as [`World::insert`] does.
+    pub fn insert(&mut self, world: &mut World, entity: Entity) -> Result<()> {
+        let location = world.storage.locate(entity)?;
+        self.resolve(world)?;
+        self.unload(world, entity, location);
+        Ok(())
+    }
+
+    /// Drops the components.
+    pub fn clear(&mut self) {
+        let (mut parts, mut bytes) = (mem::take(&mut self.parts), mem::take(&mut self.bytes));
+        for (kind, start) in parts.drain(..) {
+            let component = kind.describe();
+            let size = component.size();
+            // SAFETY: the part is a value of this type, which the builder has given up. The list aligns and drops it.
+            unsafe {
+                Values::new(component.0)
+                    .push_with(|to| ptr::copy_nonoverlapping(bytes.as_ptr().add(start).cast(), to, size))
+            }
+        }
+        bytes.clear();
+        (self.parts, self.bytes) = (parts, bytes);
+    }
+
+    fn value(&self, start: usize) -> *const u8 {
+        self.bytes[start..].as_ptr().cast()
+    }
+
+    /// # Safety
+    /// `write` puts a value of this kind and size where it is told to, or panics.
+    unsafe fn push_with(&mut self, kind: Kind, size: usize, write: impl FnOnce(*mut u8)) {
+        let start = self.bytes.len();
+        self.bytes.resize(start + size, MaybeUninit::uninit());
+        write(self.bytes[start..].as_mut_ptr().cast());
+        self.parts.push((kind, start));
+    }
+
+    /// # Safety
+    /// `value` is of this type, and its owner gives it up.
+    pub(super) unsafe fn adopt(&mut self, component: &ComponentType, value: *const u8) {
+        let size = component.size();
+        // SAFETY: as the caller promises.
+        unsafe {
+            self.push_with(Kind::Described(component.clone()), size, |to| ptr::copy_nonoverlapping(value, to, size))
+        }
+    }
+
+    /// # Safety
+    /// `value` is an aligned value of this type.
+    pub(super) unsafe fn add_clone(&mut self, component: &ComponentType, value: *const u8) -> Result<()> {
+        component.0.require_clone()?;
+        // SAFETY: as the caller promises, and as was just checked.
+        unsafe {
+            self.push_with(Kind::Described(component.clone()), component.size(), |to| {
+                component.0.clone_value(value, to)
+            })
+        }
+        Ok(())
+    }
+
+    /// Finds each part's store, and checks that no single-instance type comes twice.
+    fn resolve(&mut self, world: &mut World) -> Result<()> {
+        self.stores.clear();
+        for (kind, _) in &self.parts {
+            self.stores.push(match kind {
+                Kind::Rust(type_id, describe) => world.storage.register_rust(*type_id, *describe),
+                Kind::Described(component) => world.storage.register_type(component)?,
+            });
+        }
+        self.set.clone_from(&self.stores);
+        self.set.sort_unstable();
+        let repeated =
+            self.set.windows(2).filter(|pair| pair[0] == pair[1]).map(|pair| &world.storage.stores[pair[0]].descriptor);
+        match repeated.filter(|descriptor| !descriptor.is_multi).map(|descriptor| &descriptor.name).min() {
+            Some(component) => Err(Error::DuplicateComponent { component: component.clone() }),
+            None => Ok(()),
+        }
+    }
+
+    fn unload(&mut self, world: &mut World, entity: Entity, location: Location) {
+        let mut insertion = Insertion::new(world, entity, location);
+        // Taken first: if a hook or a `Drop` panics, the rest leak rather than being dropped twice.
+        let mut parts = mem::take(&mut self.parts);
+        for ((_, start), &store) in parts.drain(..).zip(&self.stores) {
+            // SAFETY: the part is a value of the store's type, which the builder has given up.
+            unsafe { insertion.untyped(store, self.value(start), 1) };
+        }
+        self.parts = parts;
+        self.bytes.clear();
+        insertion.finish();
+    }
+}
+
+impl Drop for EntityBuilder {
+    fn drop(&mut self) {
+        self.clear();
+    }
+}
+
+impl fmt::Debug for EntityBuilder {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_list().entries(self.parts.iter().map(|(kind, _)| kind.describe())).finish()
+    }
+}
+
+struct Collect<'a>(&'a mut EntityBuilder);
+
+impl Put for Collect<'_> {
+    fn one<T: Component>(&mut self, value: T) {
+        let kind = Kind::Rust(TypeId::of::<T>(), ComponentType::of::<T>);
+        // SAFETY: the room is that of a `T`.
+        unsafe { self.0.push_with(kind, size_of::<T>(), |to| to.cast::<T>().write_unaligned(value)) }
+    }
+}

@@ -1,0 +1,51 @@
+//! Copies of a whole world, for what-if runs and rollback.
+
+use std::mem;
+
+use super::World;
+use super::hooks::Reactions;
+use crate::error::Result;
+use crate::reflect::Persistence;
+use crate::storage::SplitCell;
+use crate::type_map::TypeMap;
+
+impl World {
+    /// A copy that goes on independently, with the same ids, hooks, unread events and systems' state. Kept aside, it is
+    /// a checkpoint for [`restore`](Self::restore).
+    ///
+    /// Plain-data columns are shared until either world writes to them, a segment at a time. All else is cloned at
+    /// once. Non-`Send` resources are left out, and so are transient ones that cannot be cloned.
+    ///
+    /// # Errors
+    /// If it meets a type that is neither plain data nor `Clone`, which the error names.
+    pub fn fork(&self) -> Result<World> {
+        let resources = self.resources.iter().filter(|(_, values)| {
+            values.descriptor().persistence != Persistence::Transient || values.descriptor().require_clone().is_ok()
+        });
+        Ok(World {
+            storage: self.storage.fork()?,
+            clock: self.clock,
+            resources: resources
+                .map(|(&id, values)| Ok((id, SplitCell::new(values.try_clone()?))))
+                .collect::<Result<_>>()?,
+            thread_bound: TypeMap::default(),
+            events: self
+                .events
+                .iter()
+                .map(|(&id, log)| Ok((id, SplitCell::new(log.try_clone()?))))
+                .collect::<Result<_>>()?,
+            systems: self.systems.fork()?,
+            reactions: Reactions::with_hooks(self.reactions.hooks.clone()),
+        })
+    }
+
+    /// Rolls back to a [`fork`](Self::fork), which can be used again. The next id goes back too, so the ids of the
+    /// abandoned future are issued again. No hook is called. Non-`Send` resources stay as they are.
+    pub fn restore(&mut self, checkpoint: &World) -> Result<()> {
+        let mut restored = checkpoint.fork()?;
+        restored.systems.inherit_claims(&self.systems);
+        restored.thread_bound = mem::take(&mut self.thread_bound);
+        *self = restored;
+        Ok(())
+    }
+}

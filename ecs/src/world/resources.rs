@@ -1,0 +1,108 @@
+//! Data of which a world holds one.
+
+use std::any::{Any, TypeId, type_name};
+use std::cell::UnsafeCell;
+use std::mem::ManuallyDrop;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::thread::{self, ThreadId};
+
+use super::World;
+use crate::component::Resource;
+use crate::error::{Error, Result};
+use crate::reflect::short_name;
+use crate::storage::{SplitCell, Values};
+
+pub(crate) fn missing<R>() -> Error {
+    Error::MissingResource { resource: short_name(type_name::<R>()) }
+}
+
+/// A value that only the thread that made it may touch, in a world that may go anywhere.
+pub(crate) struct ThreadBound {
+    value: ManuallyDrop<Box<UnsafeCell<dyn Any>>>,
+    owner: ThreadId,
+}
+
+// SAFETY: the value is reached and dropped only on its own thread.
+unsafe impl Send for ThreadBound {}
+// SAFETY: as above.
+unsafe impl Sync for ThreadBound {}
+
+impl Drop for ThreadBound {
+    fn drop(&mut self) {
+        if thread::current().id() == self.owner {
+            // SAFETY: it is not used again.
+            unsafe { ManuallyDrop::drop(&mut self.value) }
+        }
+    }
+}
+
+impl World {
+    /// Adds a resource, and returns the one that it replaces.
+    pub fn insert_resource<R: Resource>(&mut self, resource: R) -> Option<R> {
+        let mut values = Values::of(R::describe());
+        values.push(resource);
+        self.resources.insert(TypeId::of::<R>(), SplitCell::new(values))?.get_mut().take_all().pop()
+    }
+
+    /// Takes a resource out.
+    pub fn remove_resource<R: Resource>(&mut self) -> Option<R> {
+        self.resources.remove(&TypeId::of::<R>())?.get_mut().take_all().pop()
+    }
+
+    /// The resource, if there is one.
+    #[inline]
+    pub fn resource<R: Resource>(&self) -> Option<&R> {
+        self.resources.get(&TypeId::of::<R>())?.as_slice().first()
+    }
+
+    /// The resource, to write to.
+    #[inline]
+    pub fn resource_mut<R: Resource>(&mut self) -> Option<&mut R> {
+        self.resources.get_mut(&TypeId::of::<R>())?.get_mut().as_mut_slice().first_mut()
+    }
+
+    /// Lends a resource and the rest of the world together. The resource is out of the world meanwhile.
+    pub fn with_resource<R: Resource, T>(&mut self, work: impl FnOnce(&mut World, &mut R) -> T) -> Result<T> {
+        let mut cell = self.resources.remove(&TypeId::of::<R>()).ok_or_else(missing::<R>)?;
+        let outcome = catch_unwind(AssertUnwindSafe(|| work(self, &mut cell.get_mut().as_mut_slice()[0])));
+        self.resources.insert(TypeId::of::<R>(), cell);
+        Ok(outcome.unwrap_or_else(|panic| resume_unwind(panic)))
+    }
+
+    /// Adds a resource of any type, which need not be `Send`, such as a window.
+    ///
+    /// Only this thread can reach it, and systems that take it run on the thread that runs the schedule. It is not
+    /// hashed, saved or forked. If the world is dropped on another thread, it leaks.
+    pub fn insert_non_send<R: 'static>(&mut self, resource: R) {
+        let value: Box<UnsafeCell<dyn Any>> = Box::new(UnsafeCell::new(resource));
+        self.thread_bound
+            .insert(TypeId::of::<R>(), ThreadBound { value: ManuallyDrop::new(value), owner: thread::current().id() });
+    }
+
+    /// A resource from [`insert_non_send`](Self::insert_non_send).
+    pub fn non_send<R: 'static>(&self) -> Result<&R> {
+        // SAFETY: this is its thread, and a write needs the world to be borrowed mutably.
+        self.non_send_pointer().map(|value| unsafe { &*value })
+    }
+
+    /// A resource from [`insert_non_send`](Self::insert_non_send), to write to.
+    pub fn non_send_mut<R: 'static>(&mut self) -> Result<&mut R> {
+        // SAFETY: this is its thread, and the world is borrowed mutably.
+        self.non_send_pointer().map(|value| unsafe { &mut *value })
+    }
+
+    /// Drops a resource from [`insert_non_send`](Self::insert_non_send).
+    pub fn remove_non_send<R: 'static>(&mut self) -> Result<()> {
+        self.non_send_pointer::<R>()?;
+        self.thread_bound.remove(&TypeId::of::<R>());
+        Ok(())
+    }
+
+    pub(crate) fn non_send_pointer<R: 'static>(&self) -> Result<*mut R> {
+        let bound = self.thread_bound.get(&TypeId::of::<R>()).ok_or_else(missing::<R>)?;
+        if thread::current().id() != bound.owner {
+            return Err(Error::WrongThread { resource: short_name(type_name::<R>()) });
+        }
+        Ok(bound.value.get().cast())
+    }
+}

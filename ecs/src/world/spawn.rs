@@ -1,0 +1,141 @@
+//! Making entities.
+
+use std::any::TypeId;
+use std::ops::Range;
+
+use super::World;
+use super::components::Insertion;
+use crate::bundle::{self, Bundle, Put};
+use crate::change::Stamp;
+use crate::component::Component;
+use crate::entity::{Batch, Entity};
+use crate::error::Result;
+use crate::storage::{SegmentId, Storage, StoreId, TableId};
+use crate::uses::{Mode, Uses};
+
+/// The most components of a bundle that a batch writes straight into their columns.
+const WIDEST_BATCH: usize = 12;
+/// Fewer entities than this are spawned one by one.
+const SHORTEST_BATCH: usize = 8;
+
+impl World {
+    /// Makes an entity with the given components.
+    ///
+    /// # Panics
+    /// If the bundle holds a generic single-instance type twice. For any other type, that does not compile.
+    #[inline]
+    pub fn spawn<B: Bundle>(&mut self, bundle: B) -> Entity {
+        self.try_spawn(bundle).unwrap_or_else(|error| panic!("{error}"))
+    }
+
+    #[inline(always)]
+    pub(crate) fn try_spawn<B: Bundle>(&mut self, bundle: B) -> Result<Entity> {
+        bundle::check::<B>()?;
+        let table = self.bundle_table::<B>();
+        let (entity, location) = self.storage.push_row(table);
+        let mut insertion = Insertion::new(self, entity, location);
+        bundle.put(&mut insertion);
+        insertion.finish();
+        Ok(entity)
+    }
+
+    /// Makes an entity of each bundle, several times as fast as one by one. Hooks' commands run after the last.
+    ///
+    /// # Panics
+    /// As [`spawn`](Self::spawn).
+    pub fn spawn_batch<B: Bundle>(&mut self, bundles: impl IntoIterator<Item = B>) -> Batch {
+        let mut bundles = bundles.into_iter();
+        let (first, table) = (self.storage.next_id, self.bundle_table::<B>());
+        let stores = self.register_all(&B::USES);
+        let is_simple = const { B::USES.count() <= WIDEST_BATCH && B::USES.count_in_mode(Mode::Shared) == 0 }
+            && bundle::check::<B>().is_ok()
+            && stores.iter().all(|&store| !self.storage.stores[store].is_watched);
+        self.deferring_reactions(|world| {
+            loop {
+                if is_simple && bundles.size_hint().0 >= SHORTEST_BATCH {
+                    world.fill_segment(table, &stores, &mut bundles);
+                }
+                let Some(bundle) = bundles.next() else { return Batch(first..world.storage.next_id) };
+                world.spawn(bundle);
+            }
+        })
+    }
+
+    /// Writes bundles into the table's last segment, as many as are promised and fit, unless a column is packed.
+    fn fill_segment<B: Bundle>(&mut self, table: TableId, stores: &[StoreId], bundles: &mut impl Iterator<Item = B>) {
+        let (segment, first) = self.storage.open_segment(table, self.next_entity());
+        let count = bundles.size_hint().0.min(self.storage.options.segment_rows - first);
+        let mut columns = [std::ptr::null_mut(); WIDEST_BATCH];
+        for (column, &store) in columns.iter_mut().zip(stores) {
+            let Some(start) = self.storage.column_mut(store, segment).reserve_rows(first..first + count) else {
+                return;
+            };
+            *column = start;
+        }
+        let mut written =
+            WrittenRows { storage: &mut self.storage, stores, segment, rows: first..first, now: self.clock };
+        // A copy of the addresses, which the compiler can keep in registers.
+        let columns = columns;
+        for index in 0..count {
+            let Some(bundle) = bundles.next() else { break };
+            bundle.put(&mut RowWriter { columns: columns.iter(), index });
+            written.rows.end += 1;
+        }
+    }
+
+    #[inline(always)]
+    fn bundle_table<B: Bundle>(&mut self) -> TableId {
+        match self.storage.bundle_tables.get(&TypeId::of::<B>()) {
+            Some(&table) => table,
+            None => self.add_bundle_table(TypeId::of::<B>(), &B::USES),
+        }
+    }
+
+    #[cold]
+    fn add_bundle_table(&mut self, bundle: TypeId, uses: &Uses) -> TableId {
+        let mut set = self.register_all(uses);
+        let table = self.storage.table_for(&mut set);
+        self.storage.bundle_tables.insert(bundle, table);
+        table
+    }
+
+    fn register_all(&mut self, uses: &Uses) -> Vec<StoreId> {
+        uses.iter().map(|part| self.storage.register_rust((part.type_id)(), part.describe)).collect()
+    }
+}
+
+/// Writes one bundle of single-instance components into reserved rows.
+struct RowWriter<'a> {
+    columns: std::slice::Iter<'a, *mut u8>,
+    index: usize,
+}
+
+impl Put for RowWriter<'_> {
+    #[inline(always)]
+    fn one<T: Component>(&mut self, value: T) {
+        if let Some(column) = self.columns.next() {
+            // SAFETY: the columns are in the bundle's order, and each has room for this row.
+            unsafe { column.cast::<T>().add(self.index).write(value) }
+        }
+    }
+}
+
+/// Turns written rows into entities when it is dropped, so also if the user's iterator panics.
+struct WrittenRows<'a> {
+    storage: &'a mut Storage,
+    stores: &'a [StoreId],
+    segment: SegmentId,
+    rows: Range<usize>,
+    now: Stamp,
+}
+
+impl Drop for WrittenRows<'_> {
+    #[inline]
+    fn drop(&mut self) {
+        self.storage.push_rows(self.segment, self.rows.clone());
+        for &store in self.stores {
+            // SAFETY: the rows were reserved in each of these columns, and are written.
+            unsafe { self.storage.column_mut(store, self.segment).commit_rows(self.rows.clone(), self.now) }
+        }
+    }
+}
