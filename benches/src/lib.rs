@@ -3,8 +3,11 @@
 //! The workloads and the timing are in `harness/`, and the other libraries in `peers/`.
 
 pub mod compare;
+mod layouts;
 mod output;
+pub mod own_world;
 mod results;
+pub mod store;
 
 use cogline_bench_harness::Roster;
 
@@ -13,6 +16,7 @@ pub use output::Format;
 /// Every library that was compiled in.
 pub fn roster() -> Roster {
     let mut roster = Roster::default();
+    layouts::enter(&mut roster);
     cogline_bench_peers::enter(&mut roster);
     roster
 }

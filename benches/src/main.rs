@@ -2,18 +2,29 @@
 
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{Parser, Subcommand};
 use cogline_bench_harness::heap;
-use cogline_benches::{Format, compare};
+use cogline_benches::{Format, compare, own_world, store};
 
 /// Times cogline's layouts beside other ECS libraries. Build with `--features peers` to have those.
 #[derive(Parser)]
+#[command(args_conflicts_with_subcommands = true)]
 struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
     #[command(flatten)]
     compare: compare::Args,
     /// Print tables as Markdown
     #[arg(long, global = true)]
     markdown: bool,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Describe your own world, and learn which layout suits it
+    World(own_world::Args),
+    /// Time the store at scale: memory after much turnover, instance edits by size, and change detection
+    Store(store::Args),
 }
 
 fn main() -> ExitCode {
@@ -23,7 +34,12 @@ fn main() -> ExitCode {
         eprintln!("warning: this is a debug build, so its times mean nothing; use --release");
     }
     let format = if cli.markdown { Format::Markdown } else { Format::Text };
-    match compare::run(&cli.compare, format) {
+    let outcome = match &cli.command {
+        None => compare::run(&cli.compare, format),
+        Some(Command::World(args)) => own_world::run(args, format),
+        Some(Command::Store(args)) => store::run(args, format),
+    };
+    match outcome {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             eprintln!("error: {error:#}");

@@ -1,0 +1,147 @@
+//! cogline in its two layouts, through the same public calls that any user has.
+
+use std::ops::Range;
+
+use cogline_bench_harness::{
+    Digest, InstanceStore, Pass, Roster, Shape, Store, component, components, for_each_component, rules,
+};
+use cogline_ecs::{All, Component, Entity, EntityBuilder, Layout, Query, Schedule, World};
+
+use crate::results::{ARCHETYPE, SORTED};
+
+/// Each layout with its name as a library.
+pub(crate) const LAYOUTS: [(&str, Layout); 2] = [(ARCHETYPE, Layout::Archetype), (SORTED, Layout::Sorted)];
+
+pub(crate) fn enter(roster: &mut Roster) {
+    for (name, layout) in LAYOUTS {
+        let new = move || Cogline(World::with_layout(layout));
+        roster.library(name).store(new).instance_store(new);
+    }
+}
+
+components!(#[derive(Component)]);
+component!(
+    #[derive(Component)]
+    Boost(f32)
+);
+component!(
+    #[derive(Component)]
+    #[component(multi)]
+    Part(u32)
+);
+
+pub(crate) struct Cogline(pub World);
+
+pub(crate) fn sum<T: Component + Digest>(world: &mut World) -> u64 {
+    let mut sum = 0_u64;
+    world.query::<&T>().for_each(|value| sum = sum.wrapping_add(value.digest()));
+    sum
+}
+
+fn advance(mut bodies: Query<(&mut Position, &Velocity)>) {
+    bodies.for_each(|(position, velocity)| rules::advance(&mut position.0, &velocity.0));
+}
+
+fn recharge(mut charges: Query<&mut Charge>) {
+    charges.for_each(|charge| rules::recharge(&mut charge.0));
+}
+
+fn fall(mut velocities: Query<&mut Velocity>) {
+    velocities.for_each(|velocity| rules::fall(&mut velocity.0));
+}
+
+impl Store for Cogline {
+    type Id = Entity;
+
+    fn spawn_batch(&mut self, indices: Range<u32>) {
+        self.0.spawn_batch(indices.map(body));
+    }
+
+    fn spawn(&mut self, indices: Range<u32>, ids: &mut Vec<Entity>) {
+        ids.extend(indices.map(|index| self.0.spawn(body(index))));
+    }
+
+    fn spawn_shaped(&mut self, index: u32, shape: Shape) {
+        let mut builder = EntityBuilder::new();
+        for_each_component!(shape, index, |component| builder.add(component));
+        builder.spawn(&mut self.0).unwrap();
+    }
+
+    fn despawn(&mut self, ids: &[Entity]) {
+        ids.iter().for_each(|&id| self.0.despawn(id).unwrap());
+    }
+
+    fn add_boosts(&mut self, ids: &[Entity]) {
+        for (place, &id) in ids.iter().enumerate() {
+            self.0.insert(id, Boost(rules::boost(place))).unwrap();
+        }
+    }
+
+    fn remove_boosts(&mut self, ids: &[Entity]) {
+        for &id in ids {
+            self.0.remove::<Boost>(id).unwrap();
+        }
+    }
+
+    fn read_positions(&mut self, ids: &[Entity]) -> u64 {
+        let positions = self.0.query::<&Position>();
+        ids.iter().map(|&id| rules::read(&positions.get(id).unwrap().0)).sum()
+    }
+
+    fn advance(&mut self) -> Pass<Self> {
+        Box::new(|Self(world)| advance(world.query()))
+    }
+
+    fn lift(&mut self) -> Pass<Self> {
+        Box::new(|Self(world)| {
+            let mut boosted = world.query::<(&mut Position, &Boost)>();
+            boosted.for_each(|(position, boost)| rules::lift(&mut position.0, boost.0));
+        })
+    }
+
+    fn recharge(&mut self) -> Pass<Self> {
+        Box::new(|Self(world)| recharge(world.query()))
+    }
+
+    fn orbit(&mut self, _: usize) -> Pass<Self> {
+        Box::new(|Self(world)| {
+            let mut bodies = world.query::<(&mut Position, &mut Velocity)>();
+            bodies.par_for_each(|(position, velocity)| rules::orbit(&mut position.0, &mut velocity.0));
+        })
+    }
+
+    fn schedule(&mut self) -> Pass<Self> {
+        let mut schedule = Schedule::new();
+        schedule.add(advance).add(recharge).add(fall);
+        Box::new(move |Self(world)| schedule.run(world).unwrap())
+    }
+
+    fn checksum(&mut self) -> u64 {
+        let sums = [sum::<Position>, sum::<Velocity>, sum::<Charge>, sum::<Boost>];
+        sums.iter().map(|sum| sum(&mut self.0)).fold(0, u64::wrapping_add)
+    }
+}
+
+impl InstanceStore for Cogline {
+    fn spawn_owner(&mut self, index: u32) {
+        self.0.spawn((Owner(index), rules::parts(index).map(Part).collect::<Vec<_>>()));
+    }
+
+    fn credit_parts(&mut self) -> Pass<Self> {
+        Box::new(|Self(world)| {
+            world.query::<(&mut Part, &Owner)>().for_each(|(part, owner)| rules::credit(&mut part.0, owner.0));
+        })
+    }
+
+    fn credit_owners(&mut self) -> Pass<Self> {
+        Box::new(|Self(world)| {
+            world.query::<(&mut Owner, All<&Part>)>().for_each(|(owner, parts)| {
+                parts.iter().for_each(|part| rules::credit(&mut owner.0, part.0));
+            });
+        })
+    }
+
+    fn checksum(&mut self) -> u64 {
+        sum::<Owner>(&mut self.0).wrapping_add(sum::<Part>(&mut self.0))
+    }
+}
