@@ -1,4 +1,6 @@
 //! A factory simulation on `cogline-ecs`.
+//!
+//! [`scenario`] reads a file into a [`blueprint`], and a [`Simulation`] runs that.
 
 pub mod blueprint;
 pub mod content;
@@ -6,3 +8,31 @@ pub mod input;
 pub mod limits;
 pub mod scenario;
 pub mod units;
+
+mod alarm;
+mod catalog;
+mod clock;
+mod counters;
+mod entity;
+mod error;
+mod events;
+mod inserters;
+mod lifecycle;
+mod power;
+mod production;
+mod resources;
+mod simulation;
+mod slots;
+mod status;
+mod timesheet;
+mod vehicles;
+
+pub use cogline_ecs::{Entity, Layout};
+
+pub use self::clock::Clock;
+pub use self::entity::{Building, Disabled};
+pub use self::error::Error;
+pub use self::power::GridFigures;
+pub use self::simulation::{EntitySummary, ItemSummary, Options, Part, Placement, Simulation, StatusRow, Summary};
+pub use self::slots::ItemTotals;
+pub use self::status::Status;

@@ -77,6 +77,13 @@ quantity! {
     Power
 }
 
+impl Tick {
+    /// The tick after this one.
+    pub const fn next(self) -> Self {
+        Self(self.0 + 1)
+    }
+}
+
 impl Power {
     /// The energy that this power delivers in one tick.
     pub const fn per_tick(self) -> Energy {

@@ -1,0 +1,39 @@
+//! What can go wrong with a simulation.
+
+use cogline_ecs::Entity;
+
+use crate::units::Tile;
+
+/// Why a simulation could not be made, changed or run.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// There would be more of something than a world can hold.
+    #[error("the factory is past the limit of {limit} {what}")]
+    Limit {
+        /// What there would be too many of.
+        what: &'static str,
+        /// How many there may be.
+        limit: usize,
+    },
+    /// A new building would cover a tile that another one covers.
+    #[error("the tile {tile} is taken by entity {by}")]
+    Taken {
+        /// The first such tile.
+        tile: Tile,
+        /// The building on it.
+        by: Entity,
+    },
+    /// The entity has been removed, or has never been built.
+    #[error("there is no entity {0}")]
+    NoSuchEntity(Entity),
+    /// A world is not that of a simulation, or breaks its rules.
+    #[error("the state is not that of a factory: {0}")]
+    Inconsistent(String),
+    /// The threads could not be started.
+    #[error("cannot start the threads: {0}")]
+    Threads(String),
+    /// The store refused something, or a system failed.
+    #[error(transparent)]
+    World(#[from] cogline_ecs::Error),
+}

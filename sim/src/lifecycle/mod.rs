@@ -1,0 +1,46 @@
+//! Entities come, go, and are switched off and on: when a world is built, by an event, or by a host between ticks.
+
+mod build;
+mod connect;
+mod remove;
+mod restore;
+mod switch;
+
+use cogline_ecs::{Entity, World};
+
+pub(crate) use self::build::{build, build_one};
+pub(crate) use self::remove::remove;
+pub(crate) use self::restore::restore;
+pub(crate) use self::switch::{disable, enable};
+use crate::alarm::Alarm;
+use crate::catalog::Catalog;
+use crate::clock::Clock;
+use crate::inserters::InserterAlarm;
+use crate::production::MachineAlarm;
+use crate::resources::Resources;
+use crate::slots::{Ledger, Ring, SlotId, Slots, Stock};
+
+/// An entity's ring; [`SlotId::NONE`] if it has no slots or is gone.
+pub(crate) fn ring_of(world: &World, entity: Entity) -> SlotId {
+    world.get::<Ring>(entity).map_or(SlotId::NONE, |ring| ring.first_slot)
+}
+
+/// Has an entity's machines and inserters looked at on the next occasion, after something else has changed them.
+pub(crate) fn wake(world: &mut World, entity: Entity) {
+    let ringing = Alarm::ringing(world.the::<Clock>().now);
+    if let Some(alarm) = world.get_mut::<MachineAlarm>(entity) {
+        alarm.0 = ringing;
+    }
+    if let Some(alarm) = world.get_mut::<InserterAlarm>(entity) {
+        alarm.0 = ringing;
+    }
+}
+
+/// Lends the slots and the ledger outside a system.
+pub(crate) fn with_stock<T>(world: &mut World, act: impl FnOnce(&World, &Stock) -> T) -> T {
+    let (mut slots, mut ledger) = (world.take::<Slots>(), world.take::<Ledger>());
+    let result = act(world, &Stock::new(&mut slots, &mut ledger, world.the(), &world.the::<Catalog>().content));
+    world.insert_resource(slots);
+    world.insert_resource(ledger);
+    result
+}

@@ -1,0 +1,149 @@
+//! An entity's demand is its drain plus the power of those of its components that can work this tick. They slow in
+//! proportion to what it gets after the drain.
+
+use cogline_ecs::{Component, Resource};
+
+use crate::blueprint::EntitySpec;
+use crate::clock::{Shift, WorkTime};
+use crate::content::GridId;
+use crate::counters::Counters;
+use crate::units::{Energy, Power, Tick};
+
+/// What an entity with `electric` or `burner` asks for, and how far it has fallen behind for lack of it.
+///
+/// What it gets in a tick it uses in that tick, so it does not change while its demand is met.
+#[derive(Component, Clone, Copy, Debug)]
+pub(crate) struct Capacitor {
+    /// The drain included.
+    pub demand: Power,
+    drain: Power,
+    /// How far the entity's clock is behind the world's.
+    lost: WorkTime,
+    /// The part of that which the latest tick added, in the same unit.
+    just_lost: u32,
+    /// The index of its grid, or [`Self::OFF_GRID`].
+    grid: u32,
+}
+
+impl Capacitor {
+    const OFF_GRID: u32 = u32::MAX;
+
+    /// The capacitor of an entity that has one.
+    pub fn new(spec: &EntitySpec) -> Option<Self> {
+        let grid = spec.electrics.first().map(|electric| u32::from(electric.grid.0));
+        let drain = Power(spec.electrics.iter().fold(0, |sum, electric| sum.saturating_add(electric.drain.0)));
+        let grid = grid.or((!spec.burners.is_empty()).then_some(Self::OFF_GRID))?;
+        Some(Self { demand: drain, drain, lost: WorkTime(0), just_lost: 0, grid })
+    }
+
+    #[inline]
+    pub fn grid(&self) -> Option<GridId> {
+        u16::try_from(self.grid).ok().map(GridId)
+    }
+
+    /// Whether it got less than it asked for in the latest tick, and had work to do.
+    pub fn is_short(&self) -> bool {
+        self.just_lost > 0
+    }
+
+    /// Whether its work stood still in the latest tick.
+    pub fn is_starved(&self) -> bool {
+        u64::from(self.just_lost) == WorkTime::TICK.0
+    }
+
+    /// Takes this tick's energy.
+    #[inline]
+    pub fn receive(&mut self, energy: Energy) {
+        let (wanted, got) = (self.demand.0.saturating_sub(self.drain.0), energy.0.saturating_sub(self.drain.0));
+        let worked = match got.checked_mul(WorkTime::TICK.0) {
+            _ if got >= wanted => WorkTime::TICK.0,
+            Some(scaled) => scaled / wanted,
+            None => ((u128::from(got) << WorkTime::FRACTION_BITS) / u128::from(wanted)) as u64,
+        };
+        self.just_lost = (WorkTime::TICK.0 - worked) as u32;
+        self.lost = self.lost.plus(WorkTime(self.just_lost.into()));
+    }
+
+    /// Forgets the latest tick, for an entity that is switched off or on.
+    pub fn rest(&mut self) {
+        self.just_lost = 0;
+    }
+
+    #[inline]
+    fn shift(&self, now: Tick) -> Shift {
+        let Shift { begin, end } = Shift::full(now);
+        let lost_before = self.lost.0.wrapping_sub(self.just_lost.into());
+        Shift { begin: WorkTime(begin.0.wrapping_sub(lost_before)), end: WorkTime(end.0.wrapping_sub(self.lost.0)) }
+    }
+}
+
+/// By grid, the summed demand of the capacitors that are not disabled. It is kept up as they change.
+#[derive(Resource, Clone, Debug)]
+#[resource(transient)]
+pub(crate) struct Demand(pub(super) Counters);
+
+impl Demand {
+    pub fn new(grids: usize) -> Self {
+        Self(Counters::new(grids))
+    }
+
+    pub fn fit(&mut self, grids: usize) {
+        self.0.grow(grids);
+    }
+
+    /// Lends it to the threads of one pass.
+    pub fn share(&mut self) -> &Self {
+        self.0.prepare();
+        self
+    }
+
+    pub fn of(&self, grid: GridId) -> Power {
+        Power(self.0.sum(grid.index()))
+    }
+
+    pub fn connect(&self, capacitor: &Capacitor) {
+        self.change(capacitor, capacitor.demand.0);
+    }
+
+    pub fn disconnect(&self, capacitor: &Capacitor) {
+        self.change(capacitor, capacitor.demand.0.wrapping_neg());
+    }
+
+    #[inline]
+    fn change(&self, capacitor: &Capacitor, difference: u64) {
+        if let Some(grid) = capacitor.grid() {
+            self.0.add(grid.index(), difference);
+        }
+    }
+}
+
+/// One entity's energy, as its machines and inserters see it during a tick.
+pub(crate) struct Mains<'a> {
+    pub capacitor: Option<&'a mut Capacitor>,
+    pub demand: &'a Demand,
+    pub now: Tick,
+}
+
+impl Mains<'_> {
+    /// The shift of a component that draws this much while it works.
+    #[inline]
+    pub fn shift(&self, power: Power) -> Shift {
+        match &self.capacitor {
+            Some(capacitor) if power != Power::ZERO => capacitor.shift(self.now),
+            _ => Shift::full(self.now),
+        }
+    }
+
+    /// Adds a component's power to the demand when it begins to draw, and takes it off when it ends.
+    #[inline]
+    pub fn switch(&mut self, power: Power, was_drawing: bool, draws: bool) {
+        if was_drawing != draws
+            && power != Power::ZERO
+            && let Some(capacitor) = &mut self.capacitor
+        {
+            let difference = if draws { power.0 } else { power.0.wrapping_neg() };
+            capacitor.demand.0 = capacitor.demand.0.wrapping_add(difference);
+            self.demand.change(capacitor, difference);
+        }
+    }
+}

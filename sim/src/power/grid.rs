@@ -1,0 +1,183 @@
+//! A grid serves demand from free generators, then burner generators, then accumulators, and charges accumulators
+//! only from the generators' surplus. In a shortage every consumer gets the same fraction of its demand, rounded
+//! down, and suppliers give only what is delivered.
+
+use std::collections::BTreeMap;
+
+use cogline_ecs::{Has, Query, Res, ResMut, Resource, Without};
+use serde::{Deserialize, Serialize};
+
+use super::{Burner, Capacitor, Demand};
+use crate::content::GridId;
+use crate::counters::Counters;
+use crate::entity::Disabled;
+use crate::units::{Energy, Power};
+
+/// What a grid has done. `generated + discharged = delivered + charged`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct GridFigures {
+    /// What consumers have asked for, over all ticks.
+    pub demanded: Energy,
+    /// What they have been given.
+    pub delivered: Energy,
+    /// What generators could have given.
+    pub available: Energy,
+    /// What generators have given.
+    pub generated: Energy,
+    /// What accumulators have taken.
+    pub charged: Energy,
+    /// What accumulators have given.
+    pub discharged: Energy,
+    /// What accumulators held at the end of the latest tick.
+    pub stored: Energy,
+    /// What they could hold.
+    pub capacity: Energy,
+}
+
+/// The figures of the grids on which something has happened.
+#[derive(Resource, Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Grids(BTreeMap<GridId, GridFigures>);
+
+impl Grids {
+    pub fn figures(&self, grid: GridId) -> GridFigures {
+        self.0.get(&grid).copied().unwrap_or_default()
+    }
+}
+
+/// Suppliers of one rank, or accumulators that charge: what they can do in this tick, and what is asked of them.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Rank {
+    pub possible: Energy,
+    pub asked: Energy,
+}
+
+impl Rank {
+    #[inline]
+    pub fn offer(&mut self, energy: Energy) {
+        self.possible = sum([self.possible, energy]);
+    }
+
+    /// Asks for as much of `need` as the rank has left.
+    fn serve(&mut self, need: &mut Energy) {
+        let energy = (*need).min(self.possible - self.asked);
+        self.asked += energy;
+        *need -= energy;
+    }
+}
+
+/// One grid in one tick.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Balance {
+    pub free: Rank,
+    pub burning: Rank,
+    pub discharging: Rank,
+    pub charging: Rank,
+    pub stored: Energy,
+    pub capacity: Energy,
+    /// In a shortage, the part of its demand that each consumer gets, in 2^-32.
+    pub fraction: Option<u32>,
+}
+
+impl Balance {
+    /// What a consumer gets.
+    #[inline]
+    pub fn share(&self, demand: Power) -> Energy {
+        self.fraction.map_or(demand.per_tick(), |fraction| {
+            Energy(((u128::from(demand.0) * u128::from(fraction)) >> u32::BITS) as u64)
+        })
+    }
+
+    fn ration(&mut self, demand: Power) {
+        let supply = sum([self.free.possible, self.burning.possible, self.discharging.possible]);
+        let fraction = || ((u128::from(supply.0) << u32::BITS) / u128::from(demand.0)) as u32;
+        self.fraction = (supply < demand.per_tick()).then(fraction);
+    }
+
+    fn call_on_suppliers(&mut self, delivered: Energy) {
+        let mut need = delivered;
+        for rank in [&mut self.free, &mut self.burning, &mut self.discharging] {
+            rank.serve(&mut need);
+        }
+        if self.fraction.is_none() {
+            let mut room = self.charging.possible;
+            self.free.serve(&mut room);
+            self.burning.serve(&mut room);
+            self.charging.asked = self.charging.possible - room;
+        }
+    }
+
+    fn record(&self, demand: Power, delivered: Energy, before: GridFigures) -> GridFigures {
+        GridFigures {
+            demanded: sum([before.demanded, demand.per_tick()]),
+            delivered: sum([before.delivered, delivered]),
+            available: sum([before.available, self.free.possible, self.burning.possible]),
+            generated: sum([before.generated, self.free.asked, self.burning.asked]),
+            charged: sum([before.charged, self.charging.asked]),
+            discharged: sum([before.discharged, self.discharging.asked]),
+            stored: sum([self.stored, self.charging.asked]).saturating_sub(self.discharging.asked),
+            capacity: self.capacity,
+        }
+    }
+}
+
+#[inline]
+pub(super) fn sum<const N: usize>(parts: [Energy; N]) -> Energy {
+    Energy(parts.iter().fold(0, |sum, part| sum.saturating_add(part.0)))
+}
+
+/// What the systems of this module hand on to each other within a tick.
+#[derive(Resource, Clone, Debug)]
+#[resource(transient)]
+pub(crate) struct Balances {
+    pub(super) by_grid: Vec<Balance>,
+    delivered: Counters,
+    /// Whether a capacitor may still remember a shortage.
+    was_short: bool,
+}
+
+impl Balances {
+    pub fn new() -> Self {
+        Self { by_grid: Vec::new(), delivered: Counters::new(0), was_short: true }
+    }
+}
+
+/// Decides what each consumer gets and each rank gives. While all demand is met it visits no consumer.
+pub(super) fn serve_demand(
+    mut consumers: Query<(&mut Capacitor, Has<Burner>), Without<Disabled>>,
+    demand: Res<Demand>,
+    mut balances: ResMut<Balances>,
+    mut grids: ResMut<Grids>,
+) {
+    let Balances { by_grid, delivered, was_short } = &mut *balances;
+    for (balance, demand) in by_grid.iter_mut().zip(demand.0.sums()) {
+        balance.ration(Power(demand));
+    }
+
+    let is_short = by_grid.iter().any(|balance| balance.fraction.is_some());
+    if std::mem::replace(was_short, is_short) || is_short {
+        delivered.grow(by_grid.len());
+        delivered.clear();
+        delivered.prepare();
+        consumers.par_for_each(|(capacitor, has_burner)| {
+            let Some(grid) = capacitor.grid() else { return };
+            let share = by_grid[grid.index()].share(capacitor.demand);
+            delivered.add(grid.index(), share.0);
+            if !has_burner {
+                capacitor.receive(share);
+            }
+        });
+    }
+
+    for (index, balance) in by_grid.iter_mut().enumerate() {
+        let grid = GridId(index as u16);
+        let demand = demand.of(grid);
+        let delivered = balance.fraction.map_or(demand.per_tick(), |_| Energy(delivered.sum(index)));
+        balance.call_on_suppliers(delivered);
+        let before = grids.figures(grid);
+        let figures = balance.record(demand, delivered, before);
+        if figures != before {
+            grids.0.insert(grid, figures);
+        }
+    }
+}

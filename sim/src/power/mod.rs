@@ -1,0 +1,26 @@
+//! Power: grids serve the demand of capacitors from generators and accumulators, and burners make up the rest.
+//!
+//! A grid knows capacitors and nothing of what they feed. Machines and inserters raise and lower their capacitor's
+//! demand as they start and stop, and read from it how far their clock has moved.
+
+mod burner;
+mod capacitor;
+mod grid;
+mod supply;
+
+use cogline_ecs::Schedule;
+
+pub(crate) use self::burner::Burner;
+pub(crate) use self::capacitor::{Capacitor, Demand, Mains};
+pub use self::grid::GridFigures;
+pub(crate) use self::grid::{Balances, Grids};
+pub(crate) use self::supply::{Accumulator, Generator};
+
+pub(crate) fn add_systems(schedule: &mut Schedule) {
+    schedule
+        .add(supply::survey_suppliers)
+        .add(grid::serve_demand)
+        .add(supply::draw_on_accumulators)
+        .add(supply::draw_on_burner_generators)
+        .add(burner::burn_for_own_demand);
+}

@@ -1,0 +1,241 @@
+//! A craft starts as soon as its ingredients are there, with or without energy or room, consumes them, and works on
+//! that same tick. Its products appear when it ends; if they do not fit, it waits. Work left over carries into the
+//! next craft if that can start at once.
+
+use cogline_ecs::Reflect;
+
+use super::kind::{MachineKind, MachineKindId};
+use super::plan::{Exact, Plan};
+use crate::clock::{Shift, WorkTime};
+use crate::content::{ItemId, RecipeId};
+use crate::power::Mains;
+use crate::slots::{SlotId, Slots, Stock};
+use crate::status::Status;
+use crate::units::{Power, Tick};
+
+/// How often a machine may go from one run of crafts to another within a tick. Only a very fast furnace that smelts
+/// its own products in a circle gets there; without the bound its cost would grow with its speed.
+const RUNS_IN_A_TICK: usize = 64;
+
+#[derive(Reflect, Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u8)]
+enum Phase {
+    /// Waiting for ingredients.
+    Idle,
+    Crafting,
+    /// Waiting for room for its products.
+    Finished,
+}
+
+/// The state of one machine.
+#[derive(Reflect, Clone, Copy, Debug)]
+pub(crate) struct Craft {
+    /// While crafting: when the craft ends, on the entity's clock.
+    due: WorkTime,
+    /// What rounding has left of that, in the parts of the plan's duration.
+    due_rest: u64,
+    pub first_slot: SlotId,
+    pub first_store_slot: SlotId,
+    pub kind: MachineKindId,
+    /// What a furnace smelts or smelted last.
+    ingredient: ItemId,
+    phase: Phase,
+    /// Whether its power is part of the entity's demand.
+    draws: bool,
+}
+
+impl Craft {
+    pub fn new(kind: MachineKindId, first_slot: SlotId) -> Self {
+        Self {
+            due: WorkTime(0),
+            due_rest: 0,
+            first_slot,
+            first_store_slot: SlotId::NONE,
+            kind,
+            ingredient: ItemId::NONE,
+            phase: Phase::Idle,
+            draws: false,
+        }
+    }
+
+    /// Its recipe; for a furnace, the one that it ran last.
+    pub fn recipe(&self, kind: &MachineKind) -> Option<RecipeId> {
+        kind.plan(self.ingredient).map(|plan| plan.recipe)
+    }
+
+    pub fn is_crafting(&self) -> bool {
+        self.phase == Phase::Crafting
+    }
+
+    /// Whether it can work on this tick, given the energy, and if not, why.
+    pub fn status(&self, kind: &MachineKind, slots: &Slots) -> Status {
+        let latest = kind.plan(self.ingredient);
+        let finished = latest.filter(|_| self.phase == Phase::Finished);
+        if self.is_crafting() {
+            return Status::Working;
+        }
+        if finished.is_some_and(|plan| !self.has_room(plan, slots)) {
+            return Status::OutputFull;
+        }
+        if self.next_plan(kind, slots, finished).is_some() {
+            return Status::Working;
+        }
+        if kind.picks {
+            let input = &slots[self.first_slot];
+            let stored = kind.stored_ingredients.first().copied().filter(|_| input.item() == ItemId::NONE);
+            return Status::NoIngredient(stored.unwrap_or(input.item()));
+        }
+        Status::NoIngredient(latest.and_then(|plan| self.missing(plan, slots, finished)).unwrap_or(ItemId::NONE))
+    }
+
+    /// Moves the end of the craft on, after its entity has been disabled for so long.
+    pub fn postpone(&mut self, pause: WorkTime) {
+        if self.is_crafting() {
+            self.due = self.due.plus(pause);
+        }
+    }
+
+    /// The fewest ticks after this shift in which the craft can end; `None` if it waits.
+    #[inline]
+    pub(super) fn ticks_left(&self, shift: Shift) -> Option<Tick> {
+        self.is_crafting().then(|| shift.ticks_until(self.end().rounded_up()))
+    }
+
+    #[inline]
+    pub(super) fn ask_for_power(&mut self, kind: &MachineKind, slots: &Slots, mains: &mut Mains) {
+        if !self.draws && kind.power != Power::ZERO && self.can_start(kind, slots) {
+            self.set_draws(true, kind, mains);
+        }
+    }
+
+    #[inline]
+    pub(super) fn work(&mut self, kind: &MachineKind, ring: SlotId, stock: &Stock, mains: &mut Mains) {
+        let shift = mains.shift(kind.power);
+        let start = match self.phase {
+            Phase::Crafting if self.end().rounded_up() > shift.end => return,
+            Phase::Crafting => self.end(),
+            // What lets it start came only after power was shared out, so none of this tick's is its own.
+            _ if kind.power != Power::ZERO && !self.draws => Exact::at(shift.end),
+            _ => Exact::at(shift.begin),
+        };
+        let end = self.run(kind, start, shift.end, ring, stock).unwrap_or(Exact::at(WorkTime(0)));
+        (self.due, self.due_rest) = (WorkTime(end.whole), end.rest);
+        self.set_draws(self.is_crafting() && kind.power != Power::ZERO, kind, mains);
+    }
+
+    /// Delivers and starts crafts from `start` on, until one outlasts `limit` or the machine has to wait. Gives the
+    /// end of the craft that is then under way.
+    #[inline]
+    fn run(
+        &mut self,
+        kind: &MachineKind,
+        mut start: Exact,
+        limit: WorkTime,
+        ring: SlotId,
+        stock: &Stock,
+    ) -> Option<Exact> {
+        let mut finished = kind.plan(self.ingredient).filter(|_| self.phase != Phase::Idle);
+        for run in 1.. {
+            if let Some(plan) = finished {
+                self.phase = Phase::Finished;
+                self.has_room(plan, stock.slots).then(|| self.deliver(plan, ring, stock))?;
+            }
+            self.phase = Phase::Idle;
+            let plan = self.next_plan(kind, stock.slots, None)?;
+            self.take_ingredients(plan, ring, stock);
+            if run == RUNS_IN_A_TICK {
+                start = Exact::at(limit);
+            } else if plan.ingredient != self.ingredient {
+                start = Exact::at(start.rounded_up());
+            }
+            (self.phase, self.ingredient, finished) = (Phase::Crafting, plan.ingredient, Some(plan));
+            start = plan.duration.after(start);
+            if start.rounded_up() > limit {
+                break;
+            }
+            start = self.repeat(plan, start, limit, ring, stock);
+        }
+        Some(start)
+    }
+
+    /// After a craft that ended at `ended`, runs in one step all that follow it within the tick, as far as the slots
+    /// allow. The last of them is left to be delivered, and its end is given.
+    #[cold]
+    fn repeat(&self, plan: &Plan, ended: Exact, limit: WorkTime, ring: SlotId, stock: &Stock) -> Exact {
+        let ports = || plan.ports(self.places(), stock.slots);
+        let crafts =
+            ports().map(|(port, slot)| port.repeats(slot)).fold(plan.duration.count_between(ended, limit), u64::min);
+        for (port, slot) in ports().filter(|_| crafts > 0) {
+            // What goes round in a store is booked on both sides, but only the difference moves.
+            let circling = port.takes.min(port.gives);
+            stock.ledger.produce(port.item, crafts.wrapping_mul(circling.into()));
+            stock.ledger.consume(port.item, crafts.wrapping_mul(circling.into()));
+            if port.gives > circling {
+                stock.assign(slot, port.item, port.capacity);
+                stock.produce(ring, slot, (port.gives - circling) * crafts as u16);
+            } else if port.takes > circling {
+                stock.consume(ring, slot, (port.takes - circling) * crafts as u16);
+            }
+        }
+        plan.duration.after_many(ended, crafts)
+    }
+
+    #[inline]
+    fn can_start(&self, kind: &MachineKind, slots: &Slots) -> bool {
+        let finished = kind.plan(self.ingredient).filter(|_| self.phase == Phase::Finished);
+        finished.is_none_or(|plan| self.has_room(plan, slots)) && self.next_plan(kind, slots, finished).is_some()
+    }
+
+    /// The plan whose ingredients are there, counting what a `finished` craft is about to put in the store.
+    #[inline]
+    fn next_plan<'a>(&self, kind: &'a MachineKind, slots: &Slots, finished: Option<&Plan>) -> Option<&'a Plan> {
+        let ready = |item| kind.plan(item).filter(|plan| self.missing(plan, slots, finished).is_none());
+        if !kind.picks {
+            return ready(ItemId::NONE);
+        }
+        let input = &slots[self.first_slot];
+        let from_input = if input.count() > 0 { ready(input.item()) } else { None };
+        from_input.or_else(|| kind.stored_ingredients.iter().copied().find_map(ready))
+    }
+
+    /// The first ingredient of which there is too little.
+    #[inline]
+    fn missing(&self, plan: &Plan, slots: &Slots, finished: Option<&Plan>) -> Option<ItemId> {
+        let coming = |item| Some(finished?.ports.iter().find(|port| port.in_store && port.item == item)?.gives);
+        let mut ports = plan.ports(self.places(), slots);
+        ports.find(|(port, slot)| !port.has_ingredient(slot, coming(port.item).unwrap_or(0))).map(|(port, _)| port.item)
+    }
+
+    #[inline]
+    fn has_room(&self, plan: &Plan, slots: &Slots) -> bool {
+        plan.ports(self.places(), slots).all(|(port, slot)| port.has_room(slot))
+    }
+
+    #[inline]
+    fn deliver(&self, plan: &Plan, ring: SlotId, stock: &Stock) {
+        for (port, slot) in plan.ports(self.places(), stock.slots).filter(|(port, _)| port.gives > 0) {
+            stock.assign(slot, port.item, port.capacity);
+            stock.produce(ring, slot, port.gives);
+        }
+    }
+
+    #[inline]
+    fn take_ingredients(&self, plan: &Plan, ring: SlotId, stock: &Stock) {
+        for (port, slot) in plan.ports(self.places(), stock.slots).filter(|(port, _)| port.takes > 0) {
+            stock.consume(ring, slot, port.takes);
+        }
+    }
+
+    #[inline]
+    fn set_draws(&mut self, draws: bool, kind: &MachineKind, mains: &mut Mains) {
+        mains.switch(kind.power, std::mem::replace(&mut self.draws, draws), draws);
+    }
+
+    fn end(&self) -> Exact {
+        Exact { whole: self.due.0, rest: self.due_rest }
+    }
+
+    fn places(&self) -> [SlotId; 2] {
+        [self.first_slot, self.first_store_slot]
+    }
+}

@@ -1,0 +1,12 @@
+//! The rules of the simulation, tried on small factories whose figures can be worked out from the rules.
+
+mod composed;
+mod events;
+mod inserters;
+mod power;
+mod production;
+mod properties;
+mod random;
+mod statuses;
+mod support;
+mod vehicles;
