@@ -86,7 +86,8 @@ pub fn run(args: &Args, format: Format) -> Result<()> {
     if args.json {
         output::print(&serde_json::to_string_pretty(results.rows())?)?;
     } else if args.check {
-        output::print(&format!("The checksums agree in {} workloads: {}.", chosen.len(), libraries.join(", ")))?;
+        let workloads = results.workloads().count();
+        output::print(&format!("The checksums agree in {workloads} workloads: {}.", libraries.join(", ")))?;
     } else {
         output::comparison(&results).iter().try_for_each(|table| table.print(format))?;
     }
@@ -194,7 +195,7 @@ mod tests {
         let runner = Runner { roster: crate::roster(), threads: 2 };
         for workload in workloads::ALL {
             for size in [1, 300] {
-                runner.measure(workload, size, Effort::Once).unwrap();
+                assert!(!runner.measure(workload, size, Effort::Once).unwrap().is_empty(), "{}", workload.name);
             }
         }
     }

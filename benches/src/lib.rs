@@ -3,10 +3,12 @@
 //! The workloads and the timing are in `harness/`, and the other libraries in `peers/`.
 
 pub mod compare;
+mod factory;
 mod layouts;
 mod output;
 pub mod own_world;
 mod results;
+pub mod scenarios;
 pub mod store;
 
 use cogline_bench_harness::Roster;
@@ -17,6 +19,7 @@ pub use output::Format;
 pub fn roster() -> Roster {
     let mut roster = Roster::default();
     layouts::enter(&mut roster);
+    factory::enter(&mut roster);
     cogline_bench_peers::enter(&mut roster);
     roster
 }

@@ -4,7 +4,7 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 use cogline_bench_harness::heap;
-use cogline_benches::{Format, compare, own_world, store};
+use cogline_benches::{Format, compare, own_world, scenarios, store};
 
 /// Times cogline's layouts beside other ECS libraries. Build with `--features peers` to have those.
 #[derive(Parser)]
@@ -23,6 +23,8 @@ struct Cli {
 enum Command {
     /// Describe your own world, and learn which layout suits it
     World(own_world::Args),
+    /// Time whole scenarios on one thread and on several
+    Scenarios(scenarios::Args),
     /// Time the store at scale: memory after much turnover, instance edits by size, and change detection
     Store(store::Args),
 }
@@ -37,6 +39,7 @@ fn main() -> ExitCode {
     let outcome = match &cli.command {
         None => compare::run(&cli.compare, format),
         Some(Command::World(args)) => own_world::run(args, format),
+        Some(Command::Scenarios(args)) => scenarios::run(args, format),
         Some(Command::Store(args)) => store::run(args, format),
     };
     match outcome {

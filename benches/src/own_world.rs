@@ -11,7 +11,7 @@ use cogline_bench_harness::{
     Case, Effort, InstanceStore, Measurement, Pass, Roster, Setup, Shape, Store, Workload, for_each_component, measure,
     mix, rules,
 };
-use cogline_ecs::{Component, Entity, EntityBuilder, Layout, World};
+use cogline_ecs::{Component, Entity, EntityBuilder, Layout, With, World};
 
 use crate::layouts::{
     Boost, Charge, Cogline, Extra0, Extra1, Extra2, Extra3, Extra4, Extra5, Extra6, Extra7, LAYOUTS, Owner, Part,
@@ -121,7 +121,7 @@ fn queries(args: Args, store: &mut Cogline) -> Vec<Pass<Cogline>> {
 /// Moves the entities that have a `T`.
 fn join<T: Component>(in_id_order: bool) -> Pass<Cogline> {
     Box::new(move |Cogline(world)| {
-        let bodies = world.query_filtered::<(&mut Position, &Velocity), cogline_ecs::With<T>>();
+        let bodies = world.query_filtered::<(&mut Position, &Velocity), With<T>>();
         let mut bodies = if in_id_order { bodies.in_id_order() } else { bodies };
         bodies.for_each(|(position, velocity)| rules::advance(&mut position.0, &velocity.0));
     })
