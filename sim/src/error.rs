@@ -2,6 +2,7 @@
 
 use cogline_ecs::Entity;
 
+use crate::brains::BrainError;
 use crate::units::Tile;
 
 /// Why a simulation could not be made, changed or run.
@@ -24,6 +25,15 @@ pub enum Error {
         /// The building on it.
         by: Entity,
     },
+    /// A new hopper's tile is not free, or a hopper holds a tile of a new building.
+    #[error("the tile {0} is not free")]
+    Blocked(Tile),
+    /// A new brain's controller steers another.
+    #[error("controller {0} steers a brain already")]
+    ControllerInUse(u8),
+    /// A brain's type is not registered, or its script failed.
+    #[error(transparent)]
+    Brain(#[from] BrainError),
     /// The entity has been removed, or has never been built.
     #[error("there is no entity {0}")]
     NoSuchEntity(Entity),

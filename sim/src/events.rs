@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::blueprint::{Action, Event};
 use crate::clock::Clock;
-use crate::lifecycle;
 use crate::resources::Resources;
+use crate::{controller, lifecycle};
 
 /// The scenario's events, in order of time. They are saved, but are no part of the hash.
 #[derive(Resource, Clone, Serialize, Deserialize)]
@@ -20,6 +20,13 @@ pub(crate) struct Agenda {
 impl Agenda {
     pub fn new(events: Vec<Event>) -> Self {
         Self { events: events.into() }
+    }
+
+    /// Adds events, each ahead of those that there are for its tick.
+    pub fn add_ahead(&mut self, events: impl Iterator<Item = Event>) {
+        let mut events: Vec<Event> = events.chain(self.events.iter().cloned()).collect();
+        events.sort_by_key(|event| event.at);
+        self.events = events.into();
     }
 }
 
@@ -36,6 +43,7 @@ pub(crate) fn apply_events(world: &mut World) {
             Action::Enable(index) => lifecycle::enable(world, index.entity()),
             Action::Disable(index) => lifecycle::disable(world, index.entity()),
             Action::Remove(index) => removed.push(index.entity()),
+            Action::Input(controller, input) => controller::set_input(world, controller, input),
         }
     }
     lifecycle::remove(world, &removed);

@@ -3,28 +3,36 @@
 //! [`scenario`] reads a file into a [`blueprint`], and a [`Simulation`] runs that.
 
 pub mod blueprint;
+pub mod brains;
 pub mod content;
 pub mod input;
 pub mod limits;
+pub mod movement;
 pub mod scenario;
 pub mod units;
 
 mod alarm;
 mod catalog;
 mod clock;
+mod controller;
 mod counters;
+mod creatures;
 mod entity;
 mod error;
 mod events;
 mod inserters;
 mod lifecycle;
+mod parallel;
 mod power;
 mod production;
+mod regions;
 mod resources;
 mod simulation;
 mod slots;
 mod status;
+mod tasks;
 mod timesheet;
+mod vector;
 mod vehicles;
 
 pub use cogline_ecs::{Entity, Layout};

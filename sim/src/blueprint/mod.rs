@@ -2,16 +2,21 @@
 //!
 //! Blocks stay unexpanded, so a blueprint of a million entities is as small as its file, but for its [`Sites`].
 
+mod creature;
 mod names;
 mod sites;
 mod spec;
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
+pub use self::creature::{BodySpec, BrainSpec, Breed, LogSpec, Owner, RegionsSpec, Script, SpawnSpec};
 pub use self::names::{BlockNames, NameList, Names};
 pub use self::sites::Sites;
 pub use self::spec::*;
 use crate::content::Content;
+use crate::controller::{Controller, Input};
 use crate::input::Table;
 use crate::units::{Tick, Tile};
 
@@ -40,6 +45,12 @@ pub struct Blueprint {
     pub events: Vec<Event>,
     /// Where hoppers may go; `None` is endless.
     pub ground: Option<Ground>,
+    /// Which brains are updated; `None` is all.
+    pub regions: Option<RegionsSpec>,
+    /// The hero that a controller's `start` adds.
+    pub spawn: SpawnSpec,
+    /// The brain types that are written in Lua, by name.
+    pub scripts: BTreeMap<String, Script>,
 }
 
 impl Blueprint {
@@ -146,6 +157,8 @@ pub enum Action {
     Disable(EntityIndex),
     /// The entity is gone, and what it held counts as consumed.
     Remove(EntityIndex),
+    /// A controller's state changes.
+    Input(Controller, Input),
 }
 
 /// A bounded map whose top-left tile is `[0, 0]`.

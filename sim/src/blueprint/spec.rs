@@ -1,8 +1,7 @@
 //! An entity and its components as a scenario describes them, with defaults filled in.
 
-use super::EntityIndex;
+use super::{BodySpec, BrainSpec, EntityIndex, LogSpec};
 use crate::content::{Amount, CategoryId, FilterId, GridId, ItemId, RecipeId};
-use crate::input::Table;
 use crate::units::{Direction, Energy, Power, Ratio, Size, Tick, Tile};
 
 /// One entity, with its prototype merged in. Components stand in the order of their slots in the ring.
@@ -27,13 +26,22 @@ pub struct EntitySpec {
     pub vehicle: Option<VehicleSpec>,
     pub docks: Vec<DockSpec>,
     pub hopper: Option<HopperSpec>,
+    pub body: Option<BodySpec>,
     pub brains: Vec<BrainSpec>,
+    pub log: Option<LogSpec>,
+    pub is_carrier: bool,
 }
 
 impl EntitySpec {
     /// Whether it stands on tiles that no other building may cover.
     pub fn is_building(&self) -> bool {
-        self.at.is_some() && self.vehicle.is_none() && self.hopper.is_none() && self.brains.is_empty()
+        self.at.is_some() && self.vehicle.is_none() && self.hopper.is_none() && self.body.is_none()
+    }
+
+    /// Whether it has any component of a factory.
+    pub(crate) fn is_in_factory(&self) -> bool {
+        let power = self.electrics.len() + self.generators.len() + self.accumulators.len();
+        self.has_open_slots() || self.store.len() + self.inserters.len() + self.docks.len() + power > 0
     }
 
     /// Whether it has a component whose slots an inserter can reach.
@@ -240,17 +248,4 @@ pub struct DockSpec {
 pub struct HopperSpec {
     /// From take-off to landing: at least 1 tick, and it fits in 32 bits.
     pub hop: Tick,
-}
-
-/// Makes the entity a part of a brain.
-#[derive(Clone, Debug, PartialEq)]
-pub struct BrainSpec {
-    /// The name of the brain's type.
-    pub kind: String,
-    /// The brain that it belongs to; `None` is one of its own.
-    pub id: Option<u64>,
-    /// Which part it is.
-    pub part: String,
-    /// The type's own keys.
-    pub settings: Table,
 }

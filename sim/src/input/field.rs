@@ -9,7 +9,7 @@ use super::problems::Problems;
 use super::suggest::suggest;
 use super::value::{Entry, Node, Span, Table, Value};
 use crate::limits;
-use crate::units::{Energy, Power, Ratio, Tick, Tile};
+use crate::units::{Direction, Energy, Power, Ratio, Tick, Tile};
 
 /// A value with its key. Each method returns `None` after recording why the value will not do.
 #[derive(Clone, Copy)]
@@ -122,6 +122,19 @@ impl<'a> Field<'a> {
         number.filter(|number| range.contains(number)).or_else(|| {
             self.malformed(format!("is {digits:.40}, outside its limits of {} to {}", range.start(), range.end()))
         })
+    }
+
+    /// Any number in a range, as the nearest float.
+    pub fn number(self, range: RangeInclusive<f64>) -> Option<f64> {
+        let Value::Number(digits) = self.value() else { return self.expected("a number") };
+        digits.parse().ok().filter(|number| range.contains(number)).or_else(|| {
+            self.malformed(format!("is {digits:.40}, outside its limits of {:?} to {:?}", range.start(), range.end()))
+        })
+    }
+
+    /// `north`, `east`, `south` or `west`.
+    pub fn direction(self) -> Option<Direction> {
+        self.choice(&Direction::ALL.map(|direction| (direction.name(), direction)))
     }
 
     /// A number above zero, as an exact fraction.

@@ -5,8 +5,10 @@ use std::sync::Arc;
 use cogline_ecs::{Entity, EntityBuilder, World};
 
 use super::connect::{attach_facing_inserters, connect};
+use super::creatures;
 use crate::alarm::Alarm;
 use crate::blueprint::{Ends, EntityIndex, EntitySpec, Placed};
+use crate::brains::Breeds;
 use crate::catalog::Catalog;
 use crate::clock::Clock;
 use crate::content::{Content, RecipeId};
@@ -35,6 +37,12 @@ pub(crate) fn build<'a, I: Iterator<Item = Placed<'a>>>(
 
 /// Builds one more entity in a running factory. If that is refused, the state is as it was.
 pub(crate) fn build_one(world: &mut World, spec: &EntitySpec) -> Result<Entity, Error> {
+    creatures::check_room(world, spec)?;
+    build_part(world, spec)
+}
+
+/// As [`build_one`], for a caller that knows there is room for a creature.
+pub(crate) fn build_part(world: &mut World, spec: &EntitySpec) -> Result<Entity, Error> {
     let entity = world.next_entity();
     let index = EntityIndex::of(entity);
     let site = spec.at.filter(|_| spec.is_building());
@@ -48,6 +56,7 @@ pub(crate) fn build_one(world: &mut World, spec: &EntitySpec) -> Result<Entity, 
         (Some(at), Err(_)) => world.the_mut::<SiteMap>().0.remove(at, spec.size),
         (None, _) => {}
     }
+    creatures::admit(world, entity);
     built.map(|()| entity)
 }
 
@@ -61,6 +70,7 @@ struct Workshop {
     machine_kinds: MachineKinds,
     inserter_kinds: InserterKinds,
     demand: Demand,
+    breeds: Breeds,
     builder: EntityBuilder,
 }
 
@@ -75,6 +85,7 @@ impl Workshop {
             machine_kinds: world.take(),
             inserter_kinds: world.take(),
             demand: world.take(),
+            breeds: world.take(),
             builder: EntityBuilder::new(),
         };
         this.ledger.fit(this.content.items().len());
@@ -89,6 +100,7 @@ impl Workshop {
         world.insert_resource(self.machine_kinds);
         world.insert_resource(self.inserter_kinds);
         world.insert_resource(self.demand);
+        world.insert_resource(self.breeds);
     }
 
     fn spawn(&mut self, world: &mut World, placed: &Placed) -> Result<(), Error> {
@@ -97,6 +109,7 @@ impl Workshop {
         self.add_slots_and_their_users(spec);
         self.add_inserters(placed);
         self.add_power(spec);
+        creatures::equip(&mut self.builder, placed, &mut self.breeds);
         match (placed.at, &spec.vehicle) {
             (Some(at), Some(vehicle)) => _ = self.builder.add(Vehicle::new(vehicle, at)),
             (Some(at), None) if spec.is_building() => _ = self.builder.add(Building { at, size: spec.size }),

@@ -2,13 +2,15 @@
 
 mod build;
 mod connect;
+mod creatures;
 mod remove;
 mod restore;
 mod switch;
 
 use cogline_ecs::{Entity, World};
 
-pub(crate) use self::build::{build, build_one};
+pub(crate) use self::build::{build, build_one, build_part};
+pub(crate) use self::creatures::{parts_of, prepare_for_creatures, restore_creatures};
 pub(crate) use self::remove::remove;
 pub(crate) use self::restore::restore;
 pub(crate) use self::switch::{disable, enable};

@@ -6,7 +6,7 @@
 use ahash::AHashSet;
 use cogline_ecs::{All, Entity, World};
 
-use super::ring_of;
+use super::{creatures, ring_of};
 use crate::alarm::Alarm;
 use crate::clock::Clock;
 use crate::entity::{Building, Disabled, SiteMap};
@@ -31,6 +31,7 @@ pub(crate) fn remove(world: &mut World, entities: &[Entity]) {
         if world.has::<Vehicle>(entity) {
             vehicles.insert(entity);
         }
+        creatures::dismiss(world, entity);
         dismantle(world, entity, ring);
     }
     if !rings.is_empty() {

@@ -8,10 +8,7 @@ use crate::blueprint::{
 };
 use crate::content::{Amount, FilterId};
 use crate::input::{Field, Keys};
-use crate::units::{Direction, Power, Ratio};
-
-const DIRECTIONS: [(&str, Direction); 4] =
-    [("north", Direction::North), ("east", Direction::East), ("south", Direction::South), ("west", Direction::West)];
+use crate::units::{Power, Ratio};
 
 pub(super) fn chest<'a>(reader: &mut EntityReader<'a, '_>, keys: &mut Keys<'a>) -> Option<ChestSpec> {
     let slots = keys.required("slots").and_then(|slots| slots.integer(1..=u16::MAX));
@@ -90,7 +87,7 @@ fn ends<'a>(reader: &mut EntityReader<'a, '_>, keys: &mut Keys<'a>) -> Option<En
     let reach = keys.or("reach", 1, |reach| reach.integer(1..=u16::MAX));
     match ["from", "to", "facing"].map(|key| keys.optional(key)) {
         [None, None, None] => keys.field().error("`inserter` needs either `from` and `to`, or `facing`"),
-        [None, None, Some(facing)] => Some(Ends::Facing { direction: facing.choice(&DIRECTIONS)?, reach: reach? }),
+        [None, None, Some(facing)] => Some(Ends::Facing { direction: facing.direction()?, reach: reach? }),
         [_, _, Some(facing)] => facing.error("an inserter has either `from` and `to`, or `facing`, but not both"),
         [_, _, None] => {
             let [from, to] = ["from", "to"].map(|key| reader.link(keys.required(key)?, Need::Container));

@@ -4,18 +4,19 @@ use super::catalog::Catalog;
 use super::entity::EntityReader;
 use super::overrides::Exceptions;
 use super::population::Population;
-use super::{definitions, events, ground, placement, renumber, warnings};
-use crate::blueprint::Blueprint;
+use super::{creature, definitions, events, ground, placement, renumber, warnings};
+use crate::blueprint::{Blueprint, SpawnSpec};
+use crate::brains::BrainTypes;
 use crate::input::{Field, Keys, Node, Problems, Value};
 use crate::units::Tick;
 
 const DEFAULT_TICKS: Tick = Tick(3600);
 
-pub(super) fn read(root: &Node, exceptions: &Exceptions, problems: &Problems) -> Option<Blueprint> {
-    Field::new("scenario", root, problems).table(|keys| read_keys(keys, exceptions))
+pub(super) fn read(root: &Node, exceptions: &Exceptions, types: BrainTypes, problems: &Problems) -> Option<Blueprint> {
+    Field::new("scenario", root, problems).table(|keys| read_keys(keys, exceptions, types))
 }
 
-fn read_keys(keys: &mut Keys<'_>, exceptions: &Exceptions) -> Option<Blueprint> {
+fn read_keys(keys: &mut Keys<'_>, exceptions: &Exceptions, mut types: BrainTypes) -> Option<Blueprint> {
     let problems = keys.field().problems();
     let ticks = keys.or("ticks", DEFAULT_TICKS, |ticks| match ticks.value() {
         Value::Text(_) => ticks.time(),
@@ -23,28 +24,33 @@ fn read_keys(keys: &mut Keys<'_>, exceptions: &Exceptions) -> Option<Blueprint> 
     });
     let seed = keys.or("seed", 0, |seed| seed.integer(0..=u64::MAX));
     let ground = keys.or("ground", None, |ground| ground::read(ground).map(Some));
+    let regions = keys.or("regions", None, |regions| regions.table(creature::regions).map(Some));
+    let spawn = keys.or("controllers", SpawnSpec::default(), |controllers| controllers.table(creature::spawn));
+    let scripts = keys.optional("brains").and_then(|brains| creature::scripts(brains, &mut types));
     // `include` is gone by now, and asked for only so that a misspelling of it gets its suggestion.
     let [items, recipes, prototypes, entities, blocks, events, _] =
         ["items", "recipes", "prototypes", "entities", "blocks", "events", "include"].map(|key| keys.optional(key));
 
     let mut content = definitions::read(items?, recipes?)?;
+    let scripts = scripts?;
     let prototype_table = prototypes?.as_table()?;
     let population = Population::count(entities, blocks, exceptions, problems)?;
     let events = events.map_or(Some(Vec::new()), |events| events::read(events, &population.names));
 
     let mut unused = content.clone();
-    let mut reader = EntityReader::new(Catalog::new(&mut unused), prototype_table, &population.names);
+    let mut reader = EntityReader::new(Catalog::new(&mut unused), prototype_table, &population.names, &types);
     prototypes?.entries()?.for_each(|prototype| reader.check_prototype(prototype));
 
-    let mut reader = EntityReader::new(Catalog::new(&mut content), prototype_table, &population.names);
+    let mut reader = EntityReader::new(Catalog::new(&mut content), prototype_table, &population.names, &types);
     let (blocks, spans) = population.read(&mut reader)?;
     let links = reader.into_links();
 
     let mut prototypes = prototype_table.clone();
     prototypes.forget_places();
     let (ticks, seed, events, ground, names) = (ticks?, seed?, events?, ground?, population.names);
+    let (regions, spawn, sites) = (regions?, spawn?, Default::default());
     let mut blueprint =
-        Blueprint { ticks, seed, content, prototypes, blocks, names, events, ground, ..Blueprint::default() };
+        Blueprint { ticks, seed, content, prototypes, blocks, names, events, ground, regions, spawn, scripts, sites };
 
     blueprint.sites = placement::check(&blueprint, &spans, &links, problems)?;
     if !problems.has_errors() {

@@ -1,8 +1,10 @@
 //! One entity: its prototype, its components, and the rules that hold between them.
 
+use super::brain::BrainReader;
 use super::catalog::Catalog;
-use super::{brain, components, read_all, vehicle};
-use crate::blueprint::{EntityIndex, EntitySpec, Link, NameList, Names};
+use super::{components, creature, read_all, vehicle};
+use crate::blueprint::{BodySpec, EntityIndex, EntitySpec, Link, NameList, Names};
+use crate::brains::BrainTypes;
 use crate::content::Amount;
 use crate::input::{Field, Keys, Span, Table, Value, suggest};
 use crate::limits;
@@ -26,6 +28,7 @@ pub(super) struct PendingLink {
 
 pub(super) struct EntityReader<'a, 'c> {
     pub(super) catalog: Catalog<'c>,
+    pub(super) brains: BrainReader<'a, 'c>,
     prototypes: &'a Table,
     names: &'c Names,
     siblings: Option<&'c NameList>,
@@ -58,9 +61,19 @@ pub(super) fn find_entity(field: Field<'_>, names: &Names, siblings: Option<&Nam
 }
 
 impl<'a, 'c> EntityReader<'a, 'c> {
-    pub(super) fn new(catalog: Catalog<'c>, prototypes: &'a Table, names: &'c Names) -> Self {
-        let links = Vec::new();
-        Self { catalog, prototypes, names, siblings: None, first: None, links, first_draw: None, is_exhausted: false }
+    pub(super) fn new(catalog: Catalog<'c>, prototypes: &'a Table, names: &'c Names, types: &'c BrainTypes) -> Self {
+        let (brains, links) = (BrainReader::new(types), Vec::new());
+        Self {
+            catalog,
+            brains,
+            prototypes,
+            names,
+            siblings: None,
+            first: None,
+            links,
+            first_draw: None,
+            is_exhausted: false,
+        }
     }
 
     /// Reads the entities that follow as members of this block, or of the top level.
@@ -151,7 +164,15 @@ impl<'a, 'c> EntityReader<'a, 'c> {
         let vehicle = self.single(keys, "vehicle", vehicle::vehicle);
         let docks = self.several(keys, "dock", |reader, keys| vehicle::dock(reader, keys, store.as_deref()));
         let hopper = self.single(keys, "hopper", components::hopper);
-        let brains = self.several(keys, "brain", brain::brain);
+        let body = self.single(keys, "body", |_, keys| creature::body(keys));
+        let forces = self.several(keys, "force", |_, keys| creature::force(keys));
+        let brains = self.several(keys, "brain", |reader, keys| reader.brains.draft(keys));
+        let log = self.single(keys, "log", |_, keys| creature::log(keys, at.flatten()));
+        let carrier = self.single(keys, "carrier", |_, _| Some(()));
+        let (body, forces, brains) = (body?, forces?, brains?);
+        if body.is_none() && !forces.is_empty() {
+            return keys.field().error("a `force` pushes a free body: add `body = {}` to its entity");
+        }
         let spec = EntitySpec {
             at: at?,
             size: size?,
@@ -169,8 +190,15 @@ impl<'a, 'c> EntityReader<'a, 'c> {
             vehicle: vehicle?,
             docks: docks?,
             hopper: hopper?,
-            brains: brains?,
+            body: body.map(|body| BodySpec { forces, ..body }),
+            brains: Vec::new(),
+            log: log?,
+            is_carrier: carrier?.is_some(),
         };
+        if let Some(complaint) = creature::complaint(&spec, !brains.is_empty()) {
+            return keys.field().error(complaint);
+        }
+        self.brains.add_entity(brains)?;
         self.check_combination(&spec, keys.field())?;
         Some(spec)
     }

@@ -1,7 +1,7 @@
 //! `[[events]]`.
 
 use super::entity::find_entity;
-use super::read_all;
+use super::{creature, read_all};
 use crate::blueprint::{Action, EntityIndex, Event, Names};
 use crate::input::{Field, Keys};
 
@@ -18,10 +18,12 @@ pub(super) fn read(list: Field<'_>, names: &Names) -> Option<Vec<Event>> {
 
 fn event(keys: &mut Keys<'_>, names: &Names) -> Option<Event> {
     let at = keys.required("at").and_then(Field::time);
+    let input =
+        keys.optional("input").map(|input| input.table(creature::input).map(|(of, input)| Action::Input(of, input)));
     let actions =
         VERBS.into_iter().filter_map(|(key, action)| Some(find_entity(keys.optional(key)?, names, None).map(action)));
-    match <[Action; 1]>::try_from(read_all(actions)?) {
+    match <[Action; 1]>::try_from(read_all(actions.chain(input))?) {
         Ok([action]) => Some(Event { at: at?, action }),
-        Err(_) => keys.field().error("an event needs exactly one of `enable`, `disable` and `remove`"),
+        Err(_) => keys.field().error("an event needs exactly one of `enable`, `disable`, `remove` and `input`"),
     }
 }

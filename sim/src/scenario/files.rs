@@ -11,7 +11,7 @@ use crate::input::{Entry, Field, Node, Problems, Span, Value, decode, suggest};
 use crate::limits;
 
 /// The tables that an included file may add to.
-pub(super) const DEFINITIONS: [&str; 3] = ["items", "recipes", "prototypes"];
+pub(super) const DEFINITIONS: [&str; 4] = ["items", "recipes", "prototypes", "brains"];
 
 #[derive(Clone, Debug)]
 pub(super) enum Origin {
@@ -50,7 +50,7 @@ struct Files<'a> {
     open: Vec<PathBuf>,
     seen: AHashSet<PathBuf>,
     bytes: u64,
-    definitions: [BTreeMap<Box<str>, Entry>; 3],
+    definitions: [BTreeMap<Box<str>, Entry>; DEFINITIONS.len()],
 }
 
 impl Files<'_> {
@@ -69,7 +69,12 @@ impl Files<'_> {
             let Some(entry) = table.remove(key) else { continue };
             Field::of_entry(&entry, self.problems).as_table();
             if let Value::Table(definitions) = entry.node.value {
-                definitions.into_entries().into_iter().for_each(|definition| self.define(kind, definition));
+                for mut definition in definitions.into_entries() {
+                    if key == "brains" {
+                        locate_script(&mut definition.node, folder);
+                    }
+                    self.define(kind, definition);
+                }
             }
         }
     }
@@ -145,7 +150,7 @@ impl Files<'_> {
 }
 
 /// Reads one byte more than `limit` at most, since a pipe has no length to ask for.
-fn read_at_most(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
+pub(super) fn read_at_most(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
     let file = File::open(path)?;
     if file.metadata()?.len() > limit {
         return Err(too_large());
@@ -163,6 +168,15 @@ fn too_large() -> io::Error {
 fn locate(folder: &Path, written: &str) -> PathBuf {
     let path = folder.join(written);
     if path.exists() { path } else { folder.join(written.replace('\\', "/")) }
+}
+
+/// A brain's `script` is relative to the file that names it.
+fn locate_script(brain: &mut Node, folder: &Path) {
+    if let Value::Table(keys) = &mut brain.value
+        && let Some(Node { value: Value::Text(script), .. }) = keys.get_mut("script")
+    {
+        *script = locate(folder, script).to_string_lossy().into();
+    }
 }
 
 fn identity(path: &Path) -> PathBuf {

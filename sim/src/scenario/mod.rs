@@ -18,6 +18,7 @@
 mod brain;
 mod catalog;
 mod components;
+mod creature;
 mod definitions;
 mod document;
 mod entity;
@@ -39,7 +40,8 @@ use self::catalog::Catalog;
 use self::entity::EntityReader;
 use self::files::Origin;
 use self::overrides::Override;
-use crate::blueprint::{Blueprint, EntitySpec, Names};
+use crate::blueprint::{Block, Blueprint, EntitySpec, Names};
+use crate::brains::BrainTypes;
 use crate::content::Content;
 use crate::input::{Diagnostic, Field, InputError, Problems, Table};
 
@@ -48,6 +50,7 @@ use crate::input::{Diagnostic, Field, InputError, Problems, Table};
 pub struct Scenario {
     origin: Origin,
     overrides: Vec<Override>,
+    brain_types: BrainTypes,
 }
 
 /// A scenario that has been read.
@@ -61,19 +64,23 @@ pub struct Loaded {
 }
 
 impl Scenario {
+    fn new(origin: Origin) -> Self {
+        Self { origin, overrides: Vec::new(), brain_types: BrainTypes::new() }
+    }
+
     /// A TOML file. Its includes are relative to it.
     pub fn from_file(path: impl Into<PathBuf>) -> Self {
-        Self { origin: Origin::File(path.into()), overrides: Vec::new() }
+        Self::new(Origin::File(path.into()))
     }
 
     /// TOML text. Its includes are relative to the working directory.
     pub fn from_text(text: impl Into<String>) -> Self {
-        Self { origin: Origin::Text(text.into()), overrides: Vec::new() }
+        Self::new(Origin::Text(text.into()))
     }
 
     /// The same tables as a JSON value. Errors name the path of keys in place of a line.
     pub fn from_json(value: serde_json::Value) -> Self {
-        Self { origin: Origin::Json(value), overrides: Vec::new() }
+        Self::new(Origin::Json(value))
     }
 
     /// Overrides a key, written as `path=value`: `recipes.gear.time=2s`, `line.count=10`, `line[3].box.chest.slots=4`.
@@ -90,6 +97,12 @@ impl Scenario {
         self
     }
 
+    /// The brain types that it may name, in place of the built-in ones alone.
+    #[must_use]
+    pub fn brain_types(self, brain_types: BrainTypes) -> Self {
+        Self { brain_types, ..self }
+    }
+
     /// Reads and checks it.
     ///
     /// # Errors
@@ -98,7 +111,7 @@ impl Scenario {
         let mut problems = Problems::default();
         let blueprint = files::read(self.origin, &mut problems).and_then(|mut root| {
             let exceptions = overrides::apply(self.overrides, &mut root, &mut problems)?;
-            document::read(&root, &exceptions, &problems)
+            document::read(&root, &exceptions, self.brain_types, &problems)
         });
         let warnings = problems.finish()?;
         Ok(Loaded { blueprint: blueprint.expect("a stage that gives up records an error"), warnings })
@@ -126,6 +139,7 @@ pub fn read_entity(
     content: &mut Content,
     prototypes: &Table,
     names: &Names,
+    brain_types: &BrainTypes,
 ) -> Result<(Option<String>, EntitySpec), InputError> {
     let mut problems = Problems::default();
     let node = match table {
@@ -139,7 +153,10 @@ pub fn read_entity(
         if let Some((name, field)) = name.filter(|(name, _)| names.find(name).is_some()) {
             field.error::<()>(format!("there is already an entity named `{name}`"));
         }
-        let spec = EntityReader::new(Catalog::new(content), prototypes, names).read(field)?;
+        let mut reader = EntityReader::new(Catalog::new(content), prototypes, names, brain_types);
+        let mut alone = Block { count: 1, entities: vec![reader.read(field)?], ..Block::default() };
+        reader.brains.finish(std::slice::from_mut(&mut alone))?;
+        let spec = alone.entities.pop()?;
         Some((name.map(|(name, _)| name.to_owned()), spec))
     });
     problems.finish().inspect_err(|_| {

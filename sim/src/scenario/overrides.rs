@@ -5,8 +5,20 @@ use std::collections::BTreeMap;
 use super::files::DEFINITIONS;
 use crate::input::{Node, Problems, Span, Table, Value, suggest};
 
-const TOP_LEVEL: [&str; 9] =
-    ["ticks", "seed", "items", "recipes", "prototypes", "entities", "blocks", "events", "ground"];
+const TOP_LEVEL: [&str; 12] = [
+    "ticks",
+    "seed",
+    "items",
+    "recipes",
+    "prototypes",
+    "entities",
+    "blocks",
+    "events",
+    "ground",
+    "regions",
+    "controllers",
+    "brains",
+];
 
 #[derive(Clone, Debug)]
 pub(super) enum Override {

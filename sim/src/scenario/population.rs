@@ -83,7 +83,8 @@ impl<'a> Population<'a> {
     }
 
     pub(super) fn read(&self, reader: &mut EntityReader<'a, '_>) -> Option<(Vec<Block>, EntitySpans)> {
-        let blocks = read_all(self.runs.iter().map(|run| run.read(reader)))?;
+        let mut blocks = read_all(self.runs.iter().map(|run| run.read(reader)))?;
+        reader.brains.finish(&mut blocks)?;
         let spans = self.runs.iter().map(|run| run.entities.iter().map(|entity| entity.span()).collect());
         Some(blocks.into_iter().zip(spans).filter(|(block, _)| block.count > 0 && !block.entities.is_empty()).unzip())
     }

@@ -1,5 +1,6 @@
 //! A factory that runs: the one type that the command and all bindings use.
 
+mod creatures;
 mod options;
 mod statuses;
 mod summary;
@@ -16,6 +17,7 @@ pub use self::statuses::{Part, Placement, StatusRow};
 pub use self::summary::{EntitySummary, ItemSummary, Summary};
 use crate::alarm::Sleep;
 use crate::blueprint::{Blueprint, EntitySpec, Names};
+use crate::brains::Assembly;
 use crate::catalog::{Catalog, Directory};
 use crate::clock::Clock;
 use crate::content::{Content, GridId, ItemId};
@@ -67,6 +69,7 @@ fn tick_schedule(tracks_status: bool) -> Schedule {
     schedule.add(production::produce);
     inserters::add_systems(&mut schedule);
     vehicles::add_systems(&mut schedule);
+    crate::creatures::add_systems(&mut schedule);
     schedule
 }
 
@@ -95,6 +98,7 @@ impl Simulation {
         world.insert_resource(SiteMap(take(&mut blueprint.sites)));
         world.insert_resource(Demand::new(0));
         world.insert_resource(Balances::new());
+        lifecycle::prepare_for_creatures(&mut world, &mut blueprint);
         lifecycle::build(&mut world, || blueprint.entities())?;
         Self::start(world, &options)
     }
@@ -108,6 +112,7 @@ impl Simulation {
     }
 
     fn start(mut world: World, options: &Options) -> Result<Self, Error> {
+        lifecycle::restore_creatures(&mut world, options.brain_types.clone())?;
         world.insert_resource(Sleep(options.sleep));
         Ok(Self { world, schedule: tick_schedule(false), threads: Threads::new(options)?, tracks_status: false })
     }
@@ -120,6 +125,7 @@ impl Simulation {
                 let outcome = schedule.run(world);
                 let clock = world.the_mut::<Clock>();
                 clock.now = clock.now.next();
+                world.the_mut::<Assembly>().take_failure().map_or(Ok(()), Err)?;
                 Ok(outcome?)
             })
         })

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use cogline_ecs::Layout;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
+use crate::brains::BrainTypes;
 use crate::error::Error;
 
 /// A world with fewer entities than this runs on the calling thread, which saves a hand-over for each step.
@@ -18,6 +19,7 @@ pub struct Options {
     threads: usize,
     always_split: bool,
     pub(super) sleep: bool,
+    pub(super) brain_types: BrainTypes,
 }
 
 impl Default for Options {
@@ -29,7 +31,13 @@ impl Default for Options {
 impl Options {
     /// The archetype layout, on the current rayon pool, with sleep.
     pub fn new() -> Self {
-        Self { world: cogline_ecs::Options::new(), threads: 0, always_split: false, sleep: true }
+        Self {
+            world: cogline_ecs::Options::new(),
+            threads: 0,
+            always_split: false,
+            sleep: true,
+            brain_types: BrainTypes::new(),
+        }
     }
 
     /// Sets the layout of the world.
@@ -46,6 +54,11 @@ impl Options {
     /// slow and plain form that the other is tested against.
     pub fn sleep(self, sleep: bool) -> Self {
         Self { sleep, ..self }
+    }
+
+    /// The brain types that the world may have, in place of the built-in ones alone.
+    pub fn brain_types(self, brain_types: BrainTypes) -> Self {
+        Self { brain_types, ..self }
     }
 
     /// For tests: splits work among threads however little there is, so that a small factory takes the paths of a

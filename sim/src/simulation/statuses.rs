@@ -8,6 +8,7 @@ use super::{Simulation, tick_schedule};
 use crate::catalog::Catalog;
 use crate::content::RecipeId;
 use crate::entity::{Building, Disabled};
+use crate::movement::Hopper;
 use crate::production::Craft;
 use crate::resources::Resources;
 use crate::slots::{Ring, Shelves, SlotId};
@@ -126,5 +127,9 @@ impl Simulation {
             let tile = vehicle.tile(route, disabled.map_or(self.tick(), |disabled| disabled.since));
             visit(entity, tile, Size::default(), Placement::Vehicle);
         });
+        let hoppers = self.world.view::<(&Hopper, Entity)>().including_dormant();
+        hoppers
+            .in_id_order()
+            .for_each(|(hopper, entity)| visit(entity, hopper.at(), Size::default(), Placement::Hopper));
     }
 }

@@ -10,6 +10,7 @@ use crate::catalog::Catalog;
 use crate::content::ItemId;
 use crate::error::Error;
 use crate::inserters::Inserter;
+use crate::movement::Hopper;
 use crate::resources::Resources;
 use crate::slots::{ItemTotals, Ledger, Ring, Sink, Slots};
 use crate::vehicles::Dock;
@@ -94,7 +95,7 @@ impl Simulation {
             contents: world.get::<Ring>(entity).map(|ring| self.by_name(held(ring))),
             received: (!sinks.is_empty()).then(|| self.by_name(received)),
             departures: (!docks.is_empty()).then(|| docks.iter().map(|dock| dock.departures).sum()),
-            at: None,
+            at: world.get::<Hopper>(entity).map(|hopper| [hopper.at().x, hopper.at().y]),
         })
     }
 

@@ -1,6 +1,7 @@
 //! The rules of the simulation, tried on small factories whose figures can be worked out from the rules.
 
 mod composed;
+mod creatures;
 mod events;
 mod inserters;
 mod power;

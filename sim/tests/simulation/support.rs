@@ -77,8 +77,14 @@ impl Factory {
 
     pub fn build(&mut self, keys: &str) -> Result<Entity, cogline_sim::Error> {
         let mut content = self.0.content().clone();
-        let (_, spec) =
-            read_entity(EntityTable::Text(keys), &mut content, &Default::default(), self.0.names()).unwrap();
+        let (_, spec) = read_entity(
+            EntityTable::Text(keys),
+            &mut content,
+            &Default::default(),
+            self.0.names(),
+            &Default::default(),
+        )
+        .unwrap();
         self.0.build(&spec)
     }
 

@@ -174,10 +174,15 @@ fn an_entity_can_be_read_later_and_a_refused_one_changes_nothing() {
         blueprint(scenario(&format!("prototypes.lamp.electric.grid = 'new'\n{LINES}")));
     let before = content.clone();
     let taken = EntityTable::Text("name = 'line[0].box'\nprototype = 'lamp'");
-    assert!(read_entity(taken, &mut content, &prototypes, &names).unwrap_err().to_string().contains("already"));
+    assert!(
+        read_entity(taken, &mut content, &prototypes, &names, &Default::default())
+            .unwrap_err()
+            .to_string()
+            .contains("already")
+    );
     assert_eq!(content, before);
 
     let fresh = EntityTable::Json(json!({ "name": "lamp", "prototype": "lamp" }));
-    let (name, spec) = read_entity(fresh, &mut content, &prototypes, &names).unwrap();
+    let (name, spec) = read_entity(fresh, &mut content, &prototypes, &names, &Default::default()).unwrap();
     assert_eq!((name.as_deref(), &*content[spec.electrics[0].grid].name), (Some("lamp"), "new"));
 }

@@ -1,0 +1,144 @@
+//! Which tiles hoppers hold. Derived from the hoppers, dormant ones included, and never saved.
+//!
+//! The map is kept in patches of 8 x 8 cells, so that neighbours share memory. Cells are atomic because threads
+//! settle a tick's hops together. Every such write gives the same result in any order, and threads are joined
+//! between a write and its readers, so relaxed ordering is enough.
+
+use std::sync::atomic::AtomicU32;
+use std::sync::atomic::Ordering::Relaxed;
+
+use ahash::AHashMap;
+use cogline_ecs::Resource;
+
+use crate::units::Tile;
+
+const PATCH_CELLS: usize = 64;
+
+/// [`Cell::holder`] of an empty tile.
+pub(super) const FREE: u32 = u32::MAX;
+/// [`Cell::holder`] of a tile whose hopper means to stay.
+pub(super) const HELD: u32 = u32::MAX - 1;
+/// [`Cell::bid`] of a tile that nobody wants.
+pub(super) const NO_BID: u32 = u32::MAX;
+
+/// One tile. Between ticks it is `FREE` or `HELD`, with `NO_BID`.
+pub(super) struct Cell {
+    /// While hops are settled, also the number of the hop that would leave the tile.
+    pub holder: AtomicU32,
+    /// The number of the best hop into the tile so far.
+    pub bid: AtomicU32,
+}
+
+/// The position of a cell. It is valid until [`Claims::sweep`].
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) struct CellId(u32);
+
+/// The tiles that hoppers hold.
+#[derive(Default, Resource)]
+#[resource(transient)]
+pub(crate) struct Claims {
+    directory: AHashMap<Tile, u32>,
+    corners: Vec<Tile>,
+    cells: Vec<Cell>,
+    patches_after_sweep: usize,
+}
+
+impl Claims {
+    pub fn is_held(&self, tile: Tile) -> bool {
+        self.find(tile).is_some_and(|cell| self.cell(cell).holder.load(Relaxed) != FREE)
+    }
+
+    /// Takes a tile, and says whether it was free.
+    pub fn hold(&mut self, tile: Tile) -> bool {
+        let cell = self.find_or_add(tile);
+        std::mem::replace(self.cells[cell.0 as usize].holder.get_mut(), HELD) == FREE
+    }
+
+    pub fn release(&mut self, tile: Tile) {
+        if let Some(cell) = self.find(tile) {
+            self.cell(cell).holder.store(FREE, Relaxed);
+        }
+    }
+
+    pub(super) fn cell(&self, id: CellId) -> &Cell {
+        &self.cells[id.0 as usize]
+    }
+
+    pub(super) fn find(&self, tile: Tile) -> Option<CellId> {
+        self.directory.get(&corner(tile)).map(|&patch| cell_id(patch, tile))
+    }
+
+    /// A faster [`Self::find`] for tiles that often lie in the same patch as the one before.
+    pub(super) fn finder(&self) -> impl FnMut(Tile) -> Option<CellId> {
+        let mut last = None;
+        move |tile| match last {
+            Some((known, patch)) if known == corner(tile) => Some(cell_id(patch, tile)),
+            _ => {
+                let patch = *self.directory.get(&corner(tile))?;
+                last = Some((corner(tile), patch));
+                Some(cell_id(patch, tile))
+            }
+        }
+    }
+
+    pub(super) fn find_or_add(&mut self, tile: Tile) -> CellId {
+        let patch = *self.directory.entry(corner(tile)).or_insert_with(|| {
+            self.cells.extend((0..PATCH_CELLS).map(|_| Cell { holder: FREE.into(), bid: NO_BID.into() }));
+            self.corners.push(corner(tile));
+            self.corners.len() as u32 - 1
+        });
+        cell_id(patch, tile)
+    }
+
+    /// Drops empty patches each time that their number has doubled, so memory follows hoppers and not their tracks.
+    pub(super) fn sweep(&mut self) {
+        if self.corners.len() < 2 * self.patches_after_sweep + 64 {
+            return;
+        }
+        let mut kept = 0;
+        for patch in 0..self.corners.len() {
+            let (corner, first) = (self.corners[patch], patch * PATCH_CELLS);
+            if self.cells[first..][..PATCH_CELLS].iter().all(|cell| cell.holder.load(Relaxed) == FREE) {
+                self.directory.remove(&corner);
+                continue;
+            }
+            if kept < patch {
+                let (front, back) = self.cells.split_at_mut(first);
+                front[kept * PATCH_CELLS..][..PATCH_CELLS].swap_with_slice(&mut back[..PATCH_CELLS]);
+                self.corners[kept] = corner;
+                self.directory.insert(corner, kept as u32);
+            }
+            kept += 1;
+        }
+        self.cells.truncate(kept * PATCH_CELLS);
+        self.corners.truncate(kept);
+        self.patches_after_sweep = kept;
+    }
+}
+
+fn corner(tile: Tile) -> Tile {
+    Tile::new(tile.x & !7, tile.y & !7)
+}
+
+fn cell_id(patch: u32, tile: Tile) -> CellId {
+    CellId(patch * PATCH_CELLS as u32 + ((tile.y & 7) * 8 + (tile.x & 7)) as u32)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_long_walk_leaves_no_patches_behind() {
+        let mut claims = Claims::default();
+        claims.hold(Tile::new(-3, -3));
+        for x in 0..10_000 {
+            claims.release(Tile::new(x, 0));
+            claims.hold(Tile::new(x + 1, 0));
+            claims.sweep();
+        }
+        assert!(claims.corners.len() < 70, "{} patches for two hoppers", claims.corners.len());
+        let held = |x, y| claims.is_held(Tile::new(x, y));
+        assert_eq!([held(-3, -3), held(10_000, 0), held(9_999, 0), held(5, 0)], [true, true, false, false]);
+    }
+}

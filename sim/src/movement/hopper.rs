@@ -1,0 +1,104 @@
+//! A planted hopper that takes off claims the next tile and frees its own in one step, or nothing changes. It lands
+//! `hop` later, and may take off again on that tick. Nothing about it changes in between, so that costs nothing.
+
+use std::sync::atomic::Ordering::Relaxed;
+
+use cogline_ecs::{Component, Query, Res, ResMut, Scratch};
+
+use super::settle::Settlement;
+use super::{Claims, Intents, Land, Terrain};
+use crate::clock::Clock;
+use crate::entity::SiteMap;
+use crate::units::{Direction, Tick, Tile};
+
+/// Moves from tile to tile. No two hoppers ever hold the same tile.
+#[derive(Component, Clone, Copy, Debug, PartialEq, Eq)]
+#[component(name = "hopper")]
+#[repr(C)]
+pub struct Hopper {
+    at: Tile,
+    from: Tile,
+    lands: Tick,
+    hop_ticks: u32,
+    hops: u32,
+}
+
+impl Hopper {
+    pub(crate) fn new(at: Tile, hop: Tick) -> Self {
+        Self { at, from: at, lands: Tick::ZERO, hop_ticks: u32::try_from(hop.0).unwrap_or(u32::MAX), hops: 0 }
+    }
+
+    /// The tile that it has claimed: where it stands, or where it will land.
+    pub fn at(&self) -> Tile {
+        self.at
+    }
+
+    /// The tile that its last hop started from; before its first hop, its own.
+    pub fn came_from(&self) -> Tile {
+        self.from
+    }
+
+    /// The tick on which its last hop ends.
+    pub fn lands(&self) -> Tick {
+        self.lands
+    }
+
+    /// Whether it can take off on this tick.
+    pub fn is_planted(&self, now: Tick) -> bool {
+        self.lands <= now
+    }
+
+    /// How many times it has taken off. The count wraps.
+    pub fn hops(&self) -> u32 {
+        self.hops
+    }
+
+    fn take_off(&mut self, direction: Direction, now: Tick) {
+        self.from = self.at;
+        self.at = self.at.towards(direction, 1);
+        self.lands = now + Tick(self.hop_ticks.into());
+        self.hops = self.hops.wrapping_add(1);
+    }
+}
+
+/// Looking a hopper up costs about as much as passing over this many.
+const LOOKUP_COST: usize = 12;
+
+/// Settles this tick's hops.
+pub(crate) fn take_off(
+    mut hoppers: Query<&mut Hopper>,
+    mut intents: ResMut<Intents>,
+    mut claims: ResMut<Claims>,
+    mut settlement: Scratch<Settlement>,
+    land: Res<Land>,
+    sites: Res<SiteMap>,
+    clock: Res<Clock>,
+) {
+    if intents.batches.iter().all(|batch| batch.hops.is_empty()) {
+        return;
+    }
+    settlement.decide(&intents.batches, &mut claims, Terrain::new(&land, &sites));
+    let (now, settlement, claimed) = (clock.now, &*settlement, &*claims);
+    if settlement.len() * LOOKUP_COST < hoppers.count() {
+        for (entity, direction) in settlement.take_offs() {
+            if let Some(hopper) = hoppers.get_mut(entity) {
+                hopper.take_off(direction, now);
+            }
+        }
+    } else {
+        hoppers.par_for_each(|hopper| {
+            if hopper.is_planted(now)
+                && let Some(cell) = claimed.find(hopper.at)
+                && let Some(direction) = settlement.take_off(claimed.cell(cell).holder.load(Relaxed) as usize)
+            {
+                hopper.take_off(direction, now);
+            }
+        });
+    }
+    settlement.commit(claimed);
+    claims.sweep();
+    for batch in &mut intents.batches {
+        batch.hops.clear();
+        batch.teams.clear();
+    }
+}

@@ -1,0 +1,23 @@
+//! Splits work on slices between threads, where there is enough of it to pay for them.
+
+use rayon::prelude::*;
+
+/// How many items of a few nanoseconds each make a job for one thread.
+pub(crate) const PIECE: usize = 1024;
+
+/// Visits each item with its position.
+pub(crate) fn for_each<T: Sync>(items: &[T], visit: impl Fn(usize, &T) + Sync) {
+    let mut pieces: Vec<_> = items.chunks(PIECE).enumerate().collect();
+    for_each_job(&mut pieces, true, |&mut (piece, items)| {
+        (piece * PIECE..).zip(items).for_each(|(position, item)| visit(position, item));
+    });
+}
+
+/// Does each job, on several threads if `is_worth_threads`.
+pub(crate) fn for_each_job<J: Send>(jobs: &mut [J], is_worth_threads: bool, work: impl Fn(&mut J) + Send + Sync) {
+    if is_worth_threads && jobs.len() > 1 {
+        jobs.par_iter_mut().for_each(work);
+    } else {
+        jobs.iter_mut().for_each(work);
+    }
+}
