@@ -58,7 +58,7 @@ pub(crate) fn scenario(plan: &Plan) -> Scenario {
         buildings.iter().enumerate().map(move |(place, building)| entity(line, place, *building))
     });
     Scenario::from_json(json!({
-        "ticks": 1200,
+        "ticks": 900,
         "items": ITEMS.iter().map(|&item| (item.into(), json!({ "stack": STACK }))).collect::<Map<_, _>>(),
         "recipes": recipes.collect::<Map<_, _>>(),
         "entities": [generator("base", BASE_SUPPLY), generator("peak", PEAK_SUPPLY)],

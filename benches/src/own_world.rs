@@ -4,7 +4,7 @@
 //! A tick is one query over all entities, one join for each further component in use, one query over the instances,
 //! and the changes.
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use clap::value_parser;
 use cogline_bench_harness::workloads::Sampling;
 use cogline_bench_harness::{
@@ -57,7 +57,6 @@ enum Timed {
 
 /// Times the world in both layouts, and says which is better.
 pub fn run(&args: &Args, format: Format) -> Result<()> {
-    ensure!(args.changes.max(args.respawns) <= args.entities, "--changes and --respawns may not exceed --entities");
     let mut table = Table::new("", ["Your world", LAYOUTS[0].0, LAYOUTS[1].0]);
     let mut tick = Vec::new();
     for (timed, what) in [(Timed::Queries, "Queries"), (Timed::Changes, "Changes"), (Timed::Tick, "A whole tick")] {

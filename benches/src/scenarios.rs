@@ -4,7 +4,7 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use cogline_bench_harness::workloads::ITERATE_1M;
 use cogline_bench_harness::workloads::factory::Plan;
 use cogline_bench_harness::{Effort, Setup, measure};
@@ -105,7 +105,8 @@ fn bucket_brigade(entities: u32) -> Scenario {
 
 /// The entities, and each form's mean time for a tick.
 fn time(scenario: Scenario, forms: impl Iterator<Item = Options>, ticks: Option<u64>) -> Result<(usize, Vec<f64>)> {
-    let blueprint = scenario.load()?.blueprint;
+    // The reader's messages bring their own `error:`.
+    let blueprint = scenario.load().map_err(|error| anyhow!("\n{error}"))?.blueprint;
     let ticks = ticks.unwrap_or(blueprint.ticks.0).max(1);
     let runs = forms.map(|options| Ok((Simulation::new(blueprint.clone(), options)?, Duration::ZERO)));
     let mut runs = runs.collect::<Result<Vec<_>>>()?;

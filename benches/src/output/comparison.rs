@@ -13,8 +13,8 @@ pub(crate) fn comparison(results: &Results) -> Vec<Table> {
 fn by_library(results: &Results) -> Table {
     let caption = format!(
         "Nanoseconds for each entity or operation in the fastest sample. Beneath: how far the median is above it, and \
-         bytes for each entity.\nLead: how many times as fast as the best peer {ARCHETYPE} is.\n{}; {} threads for \
-         parallel work.",
+         bytes for each entity.\nLead: how many times as fast as the best peer {ARCHETYPE} is.\n{}. Threads for \
+         parallel work: {}.",
         machine(),
         results.threads
     );
@@ -26,6 +26,8 @@ fn by_library(results: &Results) -> Table {
         cells.extend(results.libraries.iter().map(|library| results.get(workload, library).map_or("-".into(), timing)));
         if let Some((lead, peer)) = results.lead(workload, ARCHETYPE).zip(results.best_peer(workload)) {
             cells.push(Cell { text: times(lead), note: name_and_form(peer) });
+        } else if has_lead {
+            cells.push("-".into());
         }
         table.row(cells);
     }
