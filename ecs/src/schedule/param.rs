@@ -119,9 +119,9 @@ unsafe impl SystemParam for &mut Commands {
 /// # #[derive(Component)] struct Position(f32);
 /// # #[derive(Component)] struct Hero;
 /// # #[derive(Component)] struct Camera;
-/// type Positions<'w> = OneOf<'w, (Query<'w, &'static Position, With<Hero>>, Query<'w, &'static mut Position, With<Camera>>)>;
-///
-/// fn follow(mut positions: Positions) -> cogline_ecs::Result<()> {
+/// fn follow(
+///     mut positions: OneOf<(Query<&Position, With<Hero>>, Query<&mut Position, With<Camera>>)>,
+/// ) -> cogline_ecs::Result<()> {
 ///     if let Some(hero) = positions.first()?.single().map(|position| position.0) {
 ///         positions.second()?.for_each(|camera| camera.0 = hero);
 ///     }

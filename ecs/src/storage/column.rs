@@ -7,7 +7,7 @@
 //! Invariant: a slot holds a value exactly if it is among the `slots` of a row whose presence bit is set.
 
 use std::ops::Range;
-use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::Arc;
 use std::{mem, ptr, thread};
 
@@ -315,6 +315,19 @@ impl Column {
         mem::take(&mut self.present);
     }
 
+    fn clone_values_into(&self, copy: &Buffer) {
+        for (done, slot) in self.all_slots().flatten().enumerate() {
+            let clone = self.descriptor.clone.expect("a world is checked before it is forked");
+            // SAFETY: the slot holds a value here, and is empty in the copy.
+            let outcome = catch_unwind(AssertUnwindSafe(|| unsafe { clone(self.value(slot), copy.slot(slot)) }));
+            if let (Err(_), Some(drop)) = (&outcome, self.descriptor.drop) {
+                // SAFETY: these slots of the copy were filled, and no column owns them yet.
+                self.all_slots().flatten().take(done).for_each(|slot| unsafe { drop(copy.slot(slot), 1) });
+            }
+            outcome.unwrap_or_else(|panic| resume_unwind(panic));
+        }
+    }
+
     fn all_slots(&self) -> impl Iterator<Item = Range<usize>> {
         self.present.runs().flat_map(|rows| self.stretches(rows))
     }
@@ -329,17 +342,12 @@ impl Column {
 }
 
 impl Clone for Column {
-    /// If a value's `Clone` panics, the copies made so far leak.
     fn clone(&self) -> Self {
         let mut values = self.values.sibling(self.values.capacity());
         if self.descriptor.is_plain() {
             values.copy_from(0, &self.values, 0, self.values.capacity());
         } else {
-            for slot in self.all_slots().flatten() {
-                let clone = self.descriptor.clone.expect("a world is checked before it is forked");
-                // SAFETY: the slot holds a value here, and is empty in the copy.
-                unsafe { clone(self.value(slot), values.slot(slot)) }
-            }
+            self.clone_values_into(&values);
         }
         Self {
             values,

@@ -1,0 +1,280 @@
+//! Each operation, on the world and on the model.
+
+use std::sync::atomic::Ordering::Relaxed;
+
+use cogline_ecs::{All, ChildOf, Commands, Entity, EntityBuilder, Instance, World};
+use rand::Rng;
+
+use super::naive::Row;
+use super::{Heat, Likes, Note, Trial};
+use crate::{Charge, Flag, Machine};
+
+type Operation = fn(&mut Trial);
+
+/// Each with its usual weight.
+pub const ALL: [(Operation, usize); 17] = [
+    (Trial::spawn, 12),
+    (Trial::spawn_batch, 1),
+    (Trial::despawn, 8),
+    (Trial::despawn_stretch, 1),
+    (Trial::toggle_charge, 10),
+    (Trial::charge_stretch, 1),
+    (Trial::edit_machines, 14),
+    (Trial::edit_notes, 8),
+    (Trial::edit_heats, 10),
+    (Trial::edit_cells, 6),
+    (Trial::link, 6),
+    (Trial::toggle_dormant, 3),
+    (Trial::clone_or_move, 3),
+    (Trial::write_in_parallel, 1),
+    (Trial::command_in_parallel, 1),
+    (Trial::regroup_or_fork, 1),
+    (Trial::compare_changes, 1),
+];
+
+impl Trial {
+    fn below(&mut self, limit: usize) -> usize {
+        self.random.random_range(0..limit.max(1))
+    }
+
+    fn numbers(&mut self) -> Vec<u32> {
+        let most = if self.below(30) == 0 { 70 } else { 4 };
+        (0..self.below(most)).map(|_| self.below(1000) as u32).collect()
+    }
+
+    /// Any id, alive or not.
+    fn any(&mut self) -> Entity {
+        Entity::from_id(self.below(self.naive.spawned as usize + 2) as u64)
+    }
+
+    fn stretch(&mut self, len: usize) -> Vec<Entity> {
+        let from = self.any();
+        self.naive.rows.range(from..).take(len).map(|(&entity, _)| entity).collect()
+    }
+
+    fn living(&mut self) -> Entity {
+        self.stretch(1).pop().unwrap_or_else(|| {
+            self.spawn();
+            Entity::from_id(self.naive.spawned)
+        })
+    }
+
+    fn row(&mut self, entity: Entity) -> &mut Row {
+        self.naive.rows.get_mut(&entity).unwrap()
+    }
+
+    fn spawn(&mut self) {
+        let (machines, heats, has_flag) = (self.numbers(), self.numbers(), self.random.random::<bool>());
+        let charge = (self.below(3) == 0).then_some(7);
+        let mut builder = EntityBuilder::new();
+        builder.add(machines.iter().copied().map(Machine).collect::<Vec<_>>());
+        builder.add(heats.iter().copied().map(Heat).collect::<Vec<_>>());
+        charge.map(|charge| builder.add(Charge(charge)));
+        has_flag.then(|| builder.add(Flag));
+        let expected = self.naive.spawn(Row { machines, heats, has_flag, charge, ..Row::default() });
+        assert_eq!(builder.spawn(&mut self.world).unwrap(), expected);
+    }
+
+    fn spawn_batch(&mut self) {
+        let (charges, has_flag) = (0..self.below(150) as u32, self.random.random::<bool>());
+        let spawned = if has_flag {
+            self.world.spawn_batch(charges.clone().map(|charge| (Flag, Charge(charge))))
+        } else {
+            self.world.spawn_batch(charges.clone().map(|_| ()))
+        };
+        let row = |charge| Row { charge: has_flag.then_some(charge), has_flag, ..Row::default() };
+        assert!(spawned.eq(charges.map(|charge| self.naive.spawn(row(charge))).collect::<Vec<_>>()));
+    }
+
+    fn despawn(&mut self) {
+        let entity = self.any();
+        assert_eq!(self.world.despawn(entity).is_ok(), self.naive.despawn(entity));
+    }
+
+    fn despawn_stretch(&mut self) {
+        for entity in self.stretch(90).into_iter().filter(|entity| entity.id() % 11 != 0) {
+            assert_eq!(self.world.despawn(entity).is_ok(), self.naive.despawn(entity));
+        }
+    }
+
+    fn toggle_charge(&mut self) {
+        let (entity, charge) = (self.living(), self.below(1000) as u32);
+        if self.random.random() {
+            self.world.insert(entity, Charge(charge)).unwrap();
+            self.row(entity).charge = Some(charge);
+        } else {
+            assert_eq!(self.world.remove::<Charge>(entity).ok(), self.row(entity).charge.take().map(Charge));
+        }
+    }
+
+    fn charge_stretch(&mut self) {
+        for entity in self.stretch(140).into_iter().rev() {
+            self.world.insert(entity, (Charge(1), Machine(2))).unwrap();
+            self.row(entity).charge = Some(1);
+            self.row(entity).machines.push(2);
+        }
+    }
+
+    fn edit_machines(&mut self) {
+        let (entity, numbers, index) = (self.living(), self.numbers(), self.below(4));
+        let (choice, machines) = (self.below(6), &mut self.naive.rows.get_mut(&entity).unwrap().machines);
+        let instances: Vec<_> = numbers.iter().copied().map(Machine).collect();
+        match choice {
+            0 | 1 => {
+                self.world.insert(entity, instances).unwrap();
+                machines.extend(numbers);
+            }
+            2 => {
+                self.world.replace_instances(entity, instances).unwrap();
+                *machines = numbers;
+            }
+            3 => {
+                self.world.retain_instances(entity, |machine: &Machine| machine.0 % 3 == 0).unwrap();
+                machines.retain(|machine| machine % 3 == 0);
+            }
+            4 => {
+                let expected = (index < machines.len()).then(|| Machine(machines.remove(index)));
+                assert_eq!(self.world.remove_instance(entity, index).ok(), expected);
+            }
+            _ => assert_eq!(self.world.remove(entity).ok(), machines.drain(..).next().map(Machine)),
+        }
+    }
+
+    fn edit_notes(&mut self) {
+        let (entity, text) = (self.living(), self.below(100).to_string());
+        if self.below(3) > 0 {
+            self.world.insert(entity, Note(text.clone())).unwrap();
+            self.row(entity).notes.push(text);
+        } else {
+            self.world.retain_instances(entity, |note: &Note| note.0 < text).unwrap();
+            self.row(entity).notes.retain(|note| *note < text);
+        }
+    }
+
+    fn edit_heats(&mut self) {
+        let (entity, numbers) = (self.living(), self.numbers());
+        let mut heats = self.row(entity).heats.clone();
+        match self.below(4) {
+            0 => {
+                self.world.replace_instances(entity, numbers.iter().copied().map(Heat)).unwrap();
+                heats = numbers;
+            }
+            1 if !heats.is_empty() => {
+                assert_eq!(self.world.remove_instance::<Heat>(entity, 0).unwrap().0, heats.remove(0))
+            }
+            2 if !heats.is_empty() => {
+                self.world.get_mut::<Heat>(entity).unwrap().0 = 5;
+                heats[0] = 5;
+            }
+            // A borrow that only reads is no change.
+            _ => return assert_eq!(self.world.instances_mut::<Heat>(entity).len(), heats.len()),
+        }
+        self.naive.set_heats(entity, heats);
+    }
+
+    fn edit_cells(&mut self) {
+        let (entity, volts) = (self.living(), [self.below(999) as u16, 2, 3]);
+        if self.random.random() || self.row(entity).cells.is_empty() {
+            self.world.insert_bytes(entity, &self.cell, bytemuck::bytes_of(&volts)).unwrap();
+            self.row(entity).cells.push(volts);
+        } else {
+            self.world.remove_instance_of(entity, &self.cell, 0).unwrap();
+            self.row(entity).cells.remove(0);
+        }
+    }
+
+    fn link(&mut self) {
+        let (holder, target) = (self.living(), self.living());
+        match self.below(5) {
+            0 => {
+                self.world.insert(holder, ChildOf(target)).unwrap();
+                self.row(holder).parent = Some(target);
+            }
+            1 => {
+                self.world.instances_mut::<Likes>(holder).fill(Likes(target));
+                self.row(holder).likes.fill(target);
+            }
+            2 if !self.row(holder).is_dormant => {
+                self.world.query::<All<&mut Likes>>().get_mut(holder).unwrap_or_default().fill(Likes(target));
+                self.row(holder).likes.fill(target);
+            }
+            _ => {
+                self.world.insert(holder, Likes(target)).unwrap();
+                self.row(holder).likes.push(target);
+            }
+        }
+    }
+
+    fn toggle_dormant(&mut self) {
+        let entity = self.living();
+        self.row(entity).is_dormant ^= true;
+        self.world.set_dormant(entity, self.naive.rows[&entity].is_dormant).unwrap();
+    }
+
+    fn clone_or_move(&mut self) {
+        let entity = self.living();
+        let row = self.row(entity).clone();
+        if self.random.random() {
+            assert_eq!(self.world.clone_entity(entity).unwrap(), self.naive.spawn(Row { is_dormant: false, ..row }));
+        } else {
+            let mut other = World::new();
+            let there = self.world.move_entity(entity, &mut other).unwrap();
+            self.naive.despawn(entity);
+            assert_eq!(other.move_entity(there, &mut self.world).unwrap(), self.naive.spawn(row));
+        }
+    }
+
+    fn write_in_parallel(&mut self) {
+        self.world.query::<(&mut Machine, Instance, &mut Charge)>().par_for_each(|(machine, index, charge)| {
+            charge.0 = (charge.0 * 3 + machine.0) % 1000;
+            machine.0 += index as u32;
+        });
+        self.world.query::<&mut Heat>().par_for_each(|mut heat| {
+            if heat.0 % 7 == 0 {
+                heat.0 += 1;
+            }
+        });
+        for row in self.naive.rows.values_mut().filter(|row| !row.is_dormant) {
+            if let Some(charge) = &mut row.charge {
+                for (index, machine) in (0..).zip(&mut row.machines) {
+                    *charge = (*charge * 3 + *machine) % 1000;
+                    *machine += index;
+                }
+            }
+            for heat in row.heats.iter_mut().filter(|heat| **heat % 7 == 0) {
+                *heat += 1;
+                row.is_heat_changed = true;
+            }
+        }
+    }
+
+    fn command_in_parallel(&mut self) {
+        let mut commands = Commands::new();
+        self.world.query::<&Machine>().par_for_each_with(&mut commands, |machine, commands| {
+            if machine.0 % 50 == 0 {
+                let new = commands.spawn(Charge(machine.0));
+                commands.insert(new, Flag);
+            }
+        });
+        self.world.apply(&mut commands);
+        let machines = self.naive.awake().flat_map(|(_, row)| row.machines.clone());
+        for machine in machines.filter(|machine| machine % 50 == 0).collect::<Vec<_>>() {
+            self.naive.spawn(Row { charge: Some(machine), has_flag: true, ..Row::default() });
+        }
+    }
+
+    fn regroup_or_fork(&mut self) {
+        match (self.below(3), &self.checkpoint) {
+            (0, _) => self.world.regroup(),
+            (1, Some((world, naive, notes))) => {
+                self.world.restore(world).unwrap();
+                self.naive = naive.clone();
+                self.notes_by_hooks.store(*notes, Relaxed);
+            }
+            _ => {
+                self.checkpoint =
+                    Some((self.world.fork().unwrap(), self.naive.clone(), self.notes_by_hooks.load(Relaxed)))
+            }
+        }
+    }
+}
