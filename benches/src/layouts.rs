@@ -72,15 +72,12 @@ impl Store for Cogline {
     }
 
     fn add_boosts(&mut self, ids: &[Entity]) {
-        for (place, &id) in ids.iter().enumerate() {
-            self.0.insert(id, Boost(rules::boost(place))).unwrap();
-        }
+        let boosts = ids.iter().enumerate().map(|(place, &id)| (id, Boost(rules::boost(place))));
+        assert_eq!(self.0.insert_batch(boosts), ids.len());
     }
 
     fn remove_boosts(&mut self, ids: &[Entity]) {
-        for &id in ids {
-            self.0.remove::<Boost>(id).unwrap();
-        }
+        assert_eq!(self.0.remove_batch::<Boost>(ids.iter().copied()), ids.len());
     }
 
     fn read_positions(&mut self, ids: &[Entity]) -> u64 {

@@ -52,6 +52,11 @@ impl Stamps {
         self.latest.load(Relaxed) > since.0
     }
 
+    /// The first word from `from` on with a change after `since`, or `usize::MAX`.
+    pub(crate) fn next_word_since(&self, from: usize, since: Stamp) -> usize {
+        (from..self.words.len()).find(|&word| self.words[word].load(Relaxed) > since.0).unwrap_or(usize::MAX)
+    }
+
     /// The rows of one bitmap word that changed, or that were added, after `since`.
     #[inline]
     pub(crate) fn word_since(&self, word: usize, since: Stamp, only_added: bool) -> u64 {

@@ -1,8 +1,8 @@
-//! A map keyed by `TypeId`.
+//! Maps keyed by `TypeId`.
 
 use std::any::TypeId;
 use std::collections::HashMap;
-use std::hash::{BuildHasherDefault, Hasher};
+use std::hash::{BuildHasher, BuildHasherDefault, Hasher};
 
 /// Its order is not stable, so whatever walks one sorts by name first.
 pub(crate) type TypeMap<V> = HashMap<TypeId, V, BuildHasherDefault<PassThrough>>;
@@ -24,5 +24,48 @@ impl Hasher for PassThrough {
     #[inline]
     fn finish(&self) -> u64 {
         self.0
+    }
+}
+
+/// A `TypeMap` of numbers, for the lookups that every call on one entity makes.
+///
+/// In front of the map is an array whose index, for a type that the compiler knows, is a constant.
+#[derive(Clone)]
+pub(crate) struct TypeIndex {
+    front: Box<[(TypeId, usize); FRONT]>,
+    all: TypeMap<usize>,
+}
+
+const FRONT: usize = 256;
+
+/// The type that marks a free place.
+struct Free;
+
+impl Default for TypeIndex {
+    fn default() -> Self {
+        Self { front: Box::new([(TypeId::of::<Free>(), 0); FRONT]), all: TypeMap::default() }
+    }
+}
+
+impl TypeIndex {
+    #[inline(always)]
+    fn place(key: TypeId) -> usize {
+        BuildHasherDefault::<PassThrough>::new().hash_one(key) as usize % FRONT
+    }
+
+    #[inline(always)]
+    pub fn get(&self, key: TypeId) -> Option<usize> {
+        let (found, value) = self.front[Self::place(key)];
+        if found == key { Some(value) } else { self.get_behind(key) }
+    }
+
+    #[cold]
+    fn get_behind(&self, key: TypeId) -> Option<usize> {
+        self.all.get(&key).copied()
+    }
+
+    pub fn insert(&mut self, key: TypeId, value: usize) {
+        self.front[Self::place(key)] = (key, value);
+        self.all.insert(key, value);
     }
 }

@@ -96,6 +96,11 @@ unsafe impl<T: Component> Term for &T {
     }
 
     #[inline(always)]
+    fn skip(column: &Column, word: usize) -> usize {
+        column.present().next_word(word, None)
+    }
+
+    #[inline(always)]
     fn mask<K: Keying>(column: &Column, word: usize) -> u64 {
         column.present().word(word)
     }
@@ -153,6 +158,11 @@ unsafe impl<T: Component> Term for &mut T {
     #[inline(always)]
     fn is_whole((column, _): Self::InSegment<'_>, rows: usize) -> bool {
         <&T>::is_whole(column, rows)
+    }
+
+    #[inline(always)]
+    fn skip((column, _): Self::InSegment<'_>, word: usize) -> usize {
+        column.present().next_word(word, None)
     }
 
     #[inline(always)]

@@ -123,7 +123,7 @@ unsafe impl Term for Entity {
 
     #[inline(always)]
     fn in_segment<'w, K: Keying>((): Self::InWorld<'w>, place: Place<'w>) -> Option<Self::InSegment<'w>> {
-        Some(place.rows.ids.as_ptr())
+        Some(place.rows().ids.as_ptr())
     }
 
     #[inline(always)]

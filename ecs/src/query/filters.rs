@@ -71,6 +71,11 @@ unsafe impl<T: Component> Term for With<T> {
     }
 
     #[inline(always)]
+    fn skip(column: &Column, word: usize) -> usize {
+        column.present().next_word(word, None)
+    }
+
+    #[inline(always)]
     fn mask<K: Keying>(column: &Column, word: usize) -> u64 {
         column.present().word(word)
     }
@@ -94,7 +99,8 @@ unsafe impl<T: Component> Term for Without<T> {
 
     #[inline(always)]
     fn in_segment<'w, K: Keying>(store: Self::InWorld<'w>, place: Place<'w>) -> Option<Self::InSegment<'w>> {
-        Some(column_at(store, place)).filter(|column| column.is_none_or(|column| column.holders() < place.rows.living))
+        Some(column_at(store, place))
+            .filter(|column| column.is_none_or(|column| column.holders() < place.rows().living))
     }
 
     #[inline(always)]
@@ -140,6 +146,11 @@ macro_rules! change_filter {
             #[inline(always)]
             fn is_whole(_: Self::InSegment<'_>, _: usize) -> bool {
                 false
+            }
+
+            #[inline(always)]
+            fn skip((_, stamps, since): Self::InSegment<'_>, word: usize) -> usize {
+                stamps.next_word_since(word, since)
             }
 
             #[inline(always)]

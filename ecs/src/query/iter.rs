@@ -48,6 +48,7 @@ impl<'w, Q: Term> Walk<'w, Q> {
                         (Some(Q::in_word::<Start>(entered.0, word)), &entered.1.ids[word * 64..]);
                     return Some(());
                 }
+                self.rows.start = self.scan.skip(entered, word + 1) * 64;
             }
             let segment = *self.segments.split_off_first()?;
             self.entered = self.scan.enter(segment);

@@ -6,9 +6,12 @@ use super::term::{Place, Term, Visit};
 use crate::change::Stamp;
 use crate::entity::Entity;
 use crate::kind::keying::{Keying, Start};
-use crate::storage::{Rows, SegmentId, Word};
+use crate::storage::{MAX_ROWS, Rows, SegmentId, Word};
 use crate::uses::Mode;
 use crate::world::World;
+
+/// After this many empty words in a row, a tighter loop looks for the next match.
+const WORDS_BEFORE_SKIP: usize = 6;
 
 /// What a query sees of the world, whatever its terms.
 #[derive(Clone, Copy)]
@@ -84,9 +87,20 @@ impl<'w, Q: Term> Scan<'w, Q> {
 
     #[inline(always)]
     pub fn enter(&self, segment: SegmentId) -> Option<(Q::InSegment<'w>, &'w Rows)> {
-        let rows = &*self.scope.world.storage.segment(segment).rows;
-        let place = Place { segment, rows, since: self.scope.since, now: self.scope.now };
-        Some((Q::in_segment::<Start>(self.terms, place)?, rows)).filter(|_| self.scope.visible_count(rows) > 0)
+        let terms = Q::in_segment::<Start>(self.terms, self.place(segment))?;
+        Some((terms, self.place(segment).rows())).filter(|(_, rows)| self.scope.visible_count(rows) > 0)
+    }
+
+    #[inline(always)]
+    fn place(&self, segment: SegmentId) -> Place<'w> {
+        Place { segment, storage: &self.scope.world.storage, since: self.scope.since, now: self.scope.now }
+    }
+
+    /// A word from `word` on, such that none between has a match.
+    #[inline(never)]
+    pub fn skip(&self, (terms, rows): (Q::InSegment<'w>, &Rows), word: usize) -> usize {
+        let hidden = Some(&rows.dormant).filter(|_| !self.scope.includes_dormant);
+        Q::skip(terms, rows.alive.next_word(word, hidden)).min(MAX_ROWS / 64)
     }
 
     #[inline(always)]
@@ -137,9 +151,12 @@ impl<'w, Q: Term> Scan<'w, Q> {
     /// Where an entity is, if it matches.
     #[inline(always)]
     pub fn find(&self, entity: Entity) -> Option<(Q::InWord<'w>, usize)> {
-        let location = self.scope.world.storage.directory.get(entity)?;
-        let (entered, word, bit) = (self.enter(location.segment())?, location.row() / 64, location.row() % 64);
-        (self.mask(entered, word) >> bit & 1 == 1).then(|| (Q::in_word::<Start>(entered.0, word), bit))
+        let storage = &self.scope.world.storage;
+        let location =
+            storage.directory.get(entity).filter(|&at| !storage.is_dormant(at) || self.scope.includes_dormant)?;
+        let terms = Q::in_segment::<Start>(self.terms, self.place(location.segment()))?;
+        let (word, bit) = (location.row() / 64, location.row() % 64);
+        (Q::mask::<Start>(terms, word) >> bit & 1 == 1).then(|| (Q::in_word::<Start>(terms, word), bit))
     }
 
     /// An entity's item, with the first instance of the primary key.
@@ -190,9 +207,14 @@ impl<'w, Q: Term> Scan<'w, Q> {
         let (terms, rows) = entered;
         let end = rows.len().min(words.end.saturating_mul(64));
         let is_whole = !Self::REPEATS && self.scope.visible_count(rows) == rows.len() && Q::is_whole(terms, rows.len());
-        let mut first = words.start * 64;
+        let (mut first, mut empty_words) = (words.start * 64, 0);
         while first < end {
             let (mut mask, run) = if is_whole { (u64::MAX, end - first) } else { (self.mask(entered, first / 64), 64) };
+            empty_words = if mask == 0 { empty_words + 1 } else { 0 };
+            if empty_words == WORDS_BEFORE_SKIP {
+                (first, empty_words) = (self.skip(entered, first / 64 + 1) * 64, 0);
+                continue;
+            }
             if mask != 0 {
                 let word = Q::in_word::<Start>(terms, first / 64);
                 // SAFETY: each visit is to a matching row, and its item is gone before the next is made.

@@ -2,7 +2,7 @@
 
 use crate::change::Stamp;
 use crate::kind::keying::Keying;
-use crate::storage::{Rows, SegmentId, Word};
+use crate::storage::{Rows, SegmentId, Storage, Word};
 use crate::uses::Uses;
 use crate::world::World;
 
@@ -10,11 +10,18 @@ use crate::world::World;
 #[derive(Clone, Copy)]
 pub struct Place<'w> {
     pub(crate) segment: SegmentId,
-    pub(crate) rows: &'w Rows,
+    pub(crate) storage: &'w Storage,
     /// Changes count if they came after this.
     pub(crate) since: Stamp,
     /// The stamp of this query's writes.
     pub(crate) now: Stamp,
+}
+
+impl<'w> Place<'w> {
+    #[inline(always)]
+    pub(crate) fn rows(self) -> &'w Rows {
+        &self.storage.segment(self.segment).rows
+    }
 }
 
 /// One visit, to the row `step` rows after row `bit` of a word. All rows from one to the other match the query.
@@ -97,6 +104,13 @@ pub unsafe trait Term {
     #[doc(hidden)]
     fn mask<K: Keying>(segment: Self::InSegment<'_>, word: usize) -> u64;
 
+    /// A word from `word` on, such that none between has a match. It is a quick way over empty stretches.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn skip(_: Self::InSegment<'_>, word: usize) -> usize {
+        word
+    }
+
     #[doc(hidden)]
     fn in_word<'w, K: Keying>(segment: Self::InSegment<'w>, word: usize) -> Self::InWord<'w>;
 
@@ -165,7 +179,7 @@ macro_rules! tuple_method {
 
 macro_rules! tuple_term {
     ($($name:ident $index:tt),*) => {
-        #[allow(unused_variables, unused_unsafe, clippy::unused_unit, reason = "the empty tuple is one of them")]
+        #[allow(unused_variables, unused_unsafe, clippy::unused_unit, clippy::let_and_return, reason = "the empty tuple is one of them")]
         // SAFETY: each method joins those of the parts.
         unsafe impl<$($name: Term),*> Term for ($($name,)*) {
             type Item<'a> = ($($name::Item<'a>,)*);
@@ -204,6 +218,12 @@ macro_rules! tuple_term {
             #[inline(always)]
             fn mask<Key: Keying>(segment: Self::InSegment<'_>, word: usize) -> u64 {
                 with_keying!(tuple_method (mask segment word) Key; [] $($name $index)*)
+            }
+
+            #[inline(always)]
+            fn skip(segment: Self::InSegment<'_>, word: usize) -> usize {
+                $(let word = $name::skip(segment.$index, word);)*
+                word
             }
 
             #[inline(always)]

@@ -39,6 +39,13 @@ impl Bitmap {
         }
     }
 
+    /// Sets a bit if it is clear and its word exists, and returns whether it did.
+    #[inline(always)]
+    pub fn try_insert(&mut self, row: usize) -> bool {
+        let word = self.0.get_mut(row / 64).filter(|word| **word >> (row % 64) & 1 == 0);
+        word.map(|word| *word |= 1 << (row % 64)).is_some()
+    }
+
     #[inline(never)]
     pub fn insert_range(&mut self, rows: Range<usize>) {
         let words = rows.start / 64..rows.end.div_ceil(64);
@@ -67,6 +74,13 @@ impl Bitmap {
             let rests = std::iter::successors(Some(word), |rest| Some(rest & rest.wrapping_sub(1)));
             rests.take_while(|&rest| rest != 0).map(move |rest| index * 64 + rest.trailing_zeros() as usize)
         })
+    }
+
+    /// The first word from `from` on that has a bit set here and clear in `unless`, or `usize::MAX`.
+    #[inline]
+    pub fn next_word(&self, from: usize, unless: Option<&Self>) -> usize {
+        let is_wanted = |&word: &usize| self.0[word] & !unless.map_or(0, |unless| unless.word(word)) != 0;
+        (from..self.0.len()).find(is_wanted).unwrap_or(usize::MAX)
     }
 
     /// The first set row at or after `from`.

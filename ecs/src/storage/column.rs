@@ -144,12 +144,34 @@ impl Column {
     /// multi-instance it is 1 and the row is empty.
     #[inline(always)]
     pub(crate) unsafe fn open(&mut self, row: usize, count: usize, now: Stamp) -> usize {
-        if self.packing.is_none() && self.stamps.is_none() && row < self.values.capacity() {
-            self.present.insert(row);
+        // SAFETY: as the caller promises.
+        if unsafe { self.try_open(row) } { row } else { self.open_in_general(row, count, now) }
+    }
+
+    /// Opens the slot of a row by its number, if that takes no more than setting a clear bit.
+    ///
+    /// # Safety
+    /// If it succeeds, the caller fills the slot before anything else uses the column.
+    #[inline(always)]
+    pub(crate) unsafe fn try_open(&mut self, row: usize) -> bool {
+        let is_open = self.packing.is_none()
+            && self.stamps.is_none()
+            && row < self.values.capacity()
+            && self.present.try_insert(row);
+        if is_open {
             self.holders += 1;
-            return row;
         }
-        self.open_in_general(row, count, now)
+        is_open
+    }
+
+    /// Forgets a row's value, if there is one and it lies by row. It stays in its slot, for the caller to move out.
+    #[inline(always)]
+    pub(crate) fn try_close(&mut self, row: usize) -> bool {
+        let is_closed = self.packing.is_none() && self.present.remove(row);
+        if is_closed {
+            self.holders -= 1;
+        }
+        is_closed
     }
 
     fn open_in_general(&mut self, row: usize, count: usize, now: Stamp) -> usize {
@@ -221,9 +243,7 @@ impl Column {
     /// Forgets some of the row's `slots`, whose values were moved out or dropped.
     #[inline(always)]
     pub(crate) fn close(&mut self, row: usize, slots: Range<usize>, now: Stamp) {
-        if self.packing.is_none() {
-            self.holders -= usize::from(self.present.remove(row));
-        } else {
+        if !self.try_close(row) {
             self.close_packed(row, slots, now);
         }
     }
@@ -238,18 +258,6 @@ impl Column {
         } else {
             self.mark(row, now).touch();
         }
-    }
-
-    /// Drops the values in some of the row's slots. If a `Drop` panics, they are gone all the same.
-    ///
-    /// # Safety
-    /// `slots` is a part of `self.slots(row)`, and not empty.
-    #[inline]
-    pub(crate) unsafe fn erase(&mut self, row: usize, slots: Range<usize>, now: Stamp) -> thread::Result<()> {
-        // SAFETY: the slots hold values, and are closed whatever happens.
-        let outcome = unsafe { self.drop_values(slots.clone()) };
-        self.close(row, slots, now);
-        outcome
     }
 
     /// Drops values, and returns a panic rather than unwinding, so that the caller can first restore the invariant.

@@ -140,7 +140,7 @@ impl Storage {
         }
         self.segments.clear();
         self.free_segments.clear();
-        self.bundle_tables.clear();
+        self.bundle_tables = Default::default();
         self.tables = Tables::default();
 
         let mut set = Vec::new();

@@ -1,10 +1,12 @@
 //! From an entity's id to its segment and row.
 //!
-//! Recent ids, and old ones that still lie thickly, are in pages that are plain arrays. A page that thins out is freed,
+//! Recent ids, and old ones that still lie thickly, are in pages of 4,096. A page that thins out is freed,
 //! and its last entities join one hash map, so memory follows the living and a lookup is O(1) either way.
 
 use std::collections::HashMap;
+use std::ops::Range;
 
+use super::bitmap::mask_of;
 use super::shared::Shared;
 use crate::entity::Entity;
 
@@ -13,7 +15,7 @@ pub(crate) const MAX_ROWS: usize = 1 << ROW_BITS;
 const ROW_BITS: u32 = 14;
 const PAGE_IDS: usize = 4096;
 /// Below this, a page costs more than its entities would in the map.
-const THIN_PAGE: usize = PAGE_IDS / 16;
+const THIN_PAGE: u32 = PAGE_IDS as u32 / 16;
 /// The window of pages may be this many times as long as the pages in it.
 const WINDOW_SLACK: usize = 64;
 
@@ -43,10 +45,68 @@ impl Location {
     }
 }
 
+/// While its ids lie in consecutive rows, as they do when one table takes them all, a page is only a bitmap. That is 32
+/// times as small as a list of locations, and so stays in the cache.
 #[derive(Clone)]
+#[repr(C)]
 struct Page {
-    live: usize,
-    locations: [Location; PAGE_IDS],
+    /// Each id's location, once they are no longer consecutive.
+    listed: Option<Box<[Location; PAGE_IDS]>>,
+    /// Until then: the location of the first id, and the ids that are alive.
+    first: u32,
+    live: u32,
+    alive: [u64; PAGE_IDS / 64],
+}
+
+impl Page {
+    const EMPTY: Self = Self { listed: None, first: 0, live: 0, alive: [0; PAGE_IDS / 64] };
+
+    #[inline(always)]
+    fn get(&self, place: usize) -> Option<Location> {
+        match &self.listed {
+            Some(listed) => Some(listed[place]).filter(|&location| location != Location::NOWHERE),
+            None => (self.alive[place / 64] >> (place % 64) & 1 == 1)
+                .then(|| Location(self.first.wrapping_add(place as u32))),
+        }
+    }
+
+    #[inline(always)]
+    fn listed(&mut self) -> &mut [Location; PAGE_IDS] {
+        if self.listed.is_none() {
+            self.list();
+        }
+        self.listed.as_mut().expect("the list was just made")
+    }
+
+    #[cold]
+    fn list(&mut self) {
+        self.listed = Some(Box::new(std::array::from_fn(|place| self.get(place).unwrap_or(Location::NOWHERE))));
+    }
+
+    #[inline(always)]
+    fn add(&mut self, places: Range<usize>, at: Location) {
+        let first = at.0.wrapping_sub(places.start as u32);
+        if self.live == 0 {
+            self.first = first;
+        }
+        self.live += places.len() as u32;
+        if self.listed.is_some() || first != self.first {
+            self.listed()[places].iter_mut().zip(at.0..).for_each(|(location, bits)| *location = Location(bits));
+        } else if places.len() == 1 {
+            self.alive[places.start / 64] |= 1 << (places.start % 64);
+        } else {
+            (places.start / 64..places.end.div_ceil(64)).for_each(|word| self.alive[word] |= mask_of(&places, word));
+        }
+    }
+
+    #[inline(always)]
+    fn remove(&mut self, place: usize) {
+        self.live -= 1;
+        match &mut self.listed {
+            Some(listed) => listed[place] = Location::NOWHERE,
+            None => self.alive[place / 64] &= !(1 << (place % 64)),
+        }
+    }
 }
 
 #[derive(Clone)]
@@ -76,16 +136,15 @@ impl Directory {
     #[inline(always)]
     pub fn get(&self, entity: Entity) -> Option<Location> {
         let (page, place) = self.place(entity);
-        let location = match self.window.get(page) {
-            Some(Some(page)) => page.locations[place],
+        match self.window.get(page) {
+            Some(Some(page)) => page.get(place),
             _ => self.straggler(entity),
-        };
-        (location != Location::NOWHERE).then_some(location)
+        }
     }
 
     #[cold]
-    fn straggler(&self, entity: Entity) -> Location {
-        self.stragglers.get(&entity).copied().unwrap_or(Location::NOWHERE)
+    fn straggler(&self, entity: Entity) -> Option<Location> {
+        self.stragglers.get(&entity).copied()
     }
 
     /// Adds `count` consecutive ids, above all others, in consecutive rows.
@@ -97,11 +156,8 @@ impl Directory {
                 self.open_page(first);
                 continue;
             };
-            let (page, taken) = (page.get_mut(), count.min(PAGE_IDS - place));
-            for (location, bits) in page.locations[place..place + taken].iter_mut().zip(at.0..) {
-                *location = Location(bits);
-            }
-            page.live += taken;
+            let taken = count.min(PAGE_IDS - place);
+            page.get_mut().add(place..place + taken, at);
             (first, at) = (Entity::from_id(first.id() + taken as u64), Location(at.0 + taken as u32));
             count -= taken;
         }
@@ -126,7 +182,7 @@ impl Directory {
         self.first_page =
             if self.window.is_empty() { entity.id() / PAGE_IDS as u64 } else { self.first_page + start as u64 };
         self.window.resize(self.place(entity).0, None);
-        self.window.push(Some(Shared::new(Page { live: 0, locations: [Location::NOWHERE; PAGE_IDS] })));
+        self.window.push(Some(Shared::new(Page::EMPTY)));
         self.pages += 1;
     }
 
@@ -135,7 +191,7 @@ impl Directory {
     pub fn relocate(&mut self, entity: Entity, to: Location) {
         let (page, place) = self.place(entity);
         match self.window.get_mut(page) {
-            Some(Some(page)) => page.get_mut().locations[place] = to,
+            Some(Some(page)) => page.get_mut().listed()[place] = to,
             _ => _ = self.stragglers.get_mut().insert(entity, to),
         }
     }
@@ -146,8 +202,7 @@ impl Directory {
         let (index, place) = self.place(entity);
         let Some(Some(page)) = self.window.get_mut(index) else { return self.remove_straggler(entity) };
         let page = page.get_mut();
-        page.locations[place] = Location::NOWHERE;
-        page.live -= 1;
+        page.remove(place);
         if page.live < THIN_PAGE && index + 1 < self.window.len() {
             self.evict(index);
         }
@@ -165,13 +220,15 @@ impl Directory {
     fn evict(&mut self, index: usize) {
         let Some(page) = self.window[index].take() else { return };
         self.pages -= 1;
-        let ids = (0..).map(|place| Entity::from_id((self.first_page + index as u64) * PAGE_IDS as u64 + place));
-        let living = page.locations.iter().zip(ids).filter(|&(&location, _)| location != Location::NOWHERE);
-        self.stragglers.get_mut().extend(living.map(|(&location, entity)| (entity, location)));
+        let entity = |place: usize| Entity::from_id((self.first_page + index as u64) * PAGE_IDS as u64 + place as u64);
+        let living = (0..PAGE_IDS).filter_map(|place| Some((entity(place), page.get(place)?)));
+        self.stragglers.get_mut().extend(living);
     }
 
     pub fn bytes(&self) -> usize {
+        let listed = self.window.iter().flatten().filter(|page| page.listed.is_some()).count();
         self.pages * size_of::<Page>()
+            + listed * size_of::<[Location; PAGE_IDS]>()
             + self.window.capacity() * size_of::<Option<Shared<Page>>>()
             + self.stragglers.capacity() * (size_of::<(Entity, Location)>() + 1)
     }

@@ -45,12 +45,12 @@ pub(crate) use word::Word;
 use crate::entity::Entity;
 use crate::error::{Error, Result};
 use crate::options::{Layout, Options};
-use crate::type_map::TypeMap;
+use crate::type_map::TypeIndex;
 
 pub(crate) struct Storage {
     pub options: Options,
     pub stores: Vec<Store>,
-    rust_types: TypeMap<StoreId>,
+    rust_types: TypeIndex,
     defined_types: HashMap<u128, StoreId, ahash::RandomState>,
     /// The stores of relationships, by name.
     pub link_stores: Vec<StoreId>,
@@ -62,10 +62,12 @@ pub(crate) struct Storage {
     pub order: Vec<SegmentId>,
     pub tables: Tables,
     /// The table of each type of bundle that has been spawned.
-    pub bundle_tables: TypeMap<TableId>,
+    pub bundle_tables: TypeIndex,
 
     pub next_id: u64,
     pub living: usize,
+    /// Set once any entity has been dormant. Until then, lookups need not ask.
+    pub may_have_dormant: bool,
     /// Set for good once the world is forked. Until then, queries need not look for shared columns.
     may_share: AtomicBool,
     /// Set by a query that finds a segment worth compacting.
@@ -77,7 +79,7 @@ impl Storage {
         Self {
             options,
             stores: Vec::new(),
-            rust_types: TypeMap::default(),
+            rust_types: TypeIndex::default(),
             defined_types: HashMap::default(),
             link_stores: Vec::new(),
             directory: Directory::default(),
@@ -85,9 +87,10 @@ impl Storage {
             free_segments: Vec::new(),
             order: Vec::new(),
             tables: Tables::default(),
-            bundle_tables: TypeMap::default(),
+            bundle_tables: TypeIndex::default(),
             next_id: 1,
             living: 0,
+            may_have_dormant: false,
             may_share: AtomicBool::new(false),
             wants_compaction: AtomicBool::new(false),
         }
@@ -114,6 +117,16 @@ impl Storage {
     #[inline(always)]
     pub fn may_share(&self) -> bool {
         self.may_share.load(Relaxed)
+    }
+
+    pub fn set_dormant(&mut self, location: Location, is_dormant: bool) {
+        self.may_have_dormant |= is_dormant;
+        self.rows_mut(location.segment()).set_dormant(location.row(), is_dormant);
+    }
+
+    #[inline(always)]
+    pub fn is_dormant(&self, location: Location) -> bool {
+        self.may_have_dormant && self.segment(location.segment()).rows.dormant.contains(location.row())
     }
 
     /// The types that the entity at `location` holds, in the order of their names.
@@ -156,9 +169,24 @@ impl Storage {
             self.segments.push(Segment::new(table, floor));
             self.segments.len() as SegmentId - 1
         };
+        let previous = self.tables.list[table].segments.last().copied();
         self.tables.list[table].segments.push(segment);
         self.order.insert(self.place_in(&self.order, segment), segment);
+        if let Some(previous) = previous {
+            self.reserve_like(previous, segment);
+        }
         segment
+    }
+
+    /// A table that has filled one segment will likely fill the next alike, so that one skips the doublings.
+    fn reserve_like(&mut self, full: SegmentId, new: SegmentId) {
+        let rows = self.segment(full).rows.living;
+        self.rows_mut(new).ids.reserve_exact(rows);
+        for store in self.segment(full).stores.clone() {
+            if self.stores[store].column(full).is_some_and(|column| column.is_whole(rows)) {
+                self.column_mut(store, new).reserve_rows(0..rows);
+            }
+        }
     }
 
     /// Where a segment is, or belongs, in a list that is in visiting order.

@@ -12,7 +12,7 @@ use crate::reflect::TypeKey;
 impl Storage {
     #[inline(always)]
     pub fn store_id<T: 'static>(&self) -> Option<StoreId> {
-        self.rust_types.get(&TypeId::of::<T>()).copied()
+        self.rust_types.get(TypeId::of::<T>())
     }
 
     #[inline(always)]
@@ -23,7 +23,7 @@ impl Storage {
     #[inline]
     pub fn find(&self, key: TypeKey) -> Option<StoreId> {
         match key {
-            TypeKey::Rust(type_id) => self.rust_types.get(&type_id).copied(),
+            TypeKey::Rust(type_id) => self.rust_types.get(type_id),
             TypeKey::Defined(hash) => self.defined_types.get(&hash).copied(),
         }
     }
@@ -35,8 +35,8 @@ impl Storage {
 
     #[inline(always)]
     pub fn register_rust(&mut self, type_id: TypeId, describe: fn() -> ComponentType) -> StoreId {
-        match self.rust_types.get(&type_id) {
-            Some(&store) => store,
+        match self.rust_types.get(type_id) {
+            Some(store) => store,
             None => self.add_described(describe),
         }
     }
@@ -65,8 +65,8 @@ impl Storage {
         self.stores.push(Store::new(Arc::clone(&component.0)));
         match component.0.key {
             TypeKey::Rust(type_id) => self.rust_types.insert(type_id, store),
-            TypeKey::Defined(hash) => self.defined_types.insert(hash, store),
-        };
+            TypeKey::Defined(hash) => _ = self.defined_types.insert(hash, store),
+        }
         if component.0.link.is_some() {
             self.link_stores.push(store);
             self.link_stores.sort_by_key(|&store| self.stores[store].descriptor.sort_key());

@@ -32,6 +32,11 @@ impl<T: Clone> Shared<T> {
         unsafe { &mut *Arc::as_ptr(&self.value).cast_mut() }
     }
 
+    #[inline(always)]
+    pub fn get_if_exclusive(&mut self) -> Option<&mut T> {
+        if *self.is_exclusive.get_mut() { Some(self.get_mut()) } else { None }
+    }
+
     #[cold]
     fn unshare(&mut self) {
         Arc::make_mut(&mut self.value);

@@ -20,6 +20,7 @@ pub struct Store {
     /// The segments that have a column, in visiting order.
     pub(crate) order: Vec<SegmentId>,
     pub(crate) descriptor: Arc<Descriptor>,
+    pub(crate) needs_drop: bool,
     /// Whether anything must hear of additions and removals: hooks, `links` or `removed`.
     pub(crate) is_watched: bool,
     pub(crate) links: Option<Box<RwLock<LinkIndex>>>,
@@ -30,8 +31,17 @@ pub struct Store {
 impl Store {
     pub(super) fn new(descriptor: Arc<Descriptor>) -> Self {
         let links = descriptor.link.is_some().then(Box::default);
-        let is_watched = links.is_some();
-        Self { columns: Vec::new(), first_segment: 0, order: Vec::new(), descriptor, is_watched, links, removed: None }
+        let (is_watched, needs_drop) = (links.is_some(), descriptor.drop.is_some());
+        Self {
+            columns: Vec::new(),
+            first_segment: 0,
+            order: Vec::new(),
+            descriptor,
+            needs_drop,
+            is_watched,
+            links,
+            removed: None,
+        }
     }
 
     #[inline(always)]
@@ -48,6 +58,13 @@ impl Store {
     pub(crate) fn column_mut(&mut self, segment: SegmentId) -> Option<&mut Column> {
         let index = self.index(segment);
         Some(self.columns.get_mut(index)?.as_mut()?.get_mut().get_mut())
+    }
+
+    /// The column, if changing it concerns nobody else: no watcher, and no fork.
+    #[inline(always)]
+    pub(crate) fn private_column(&mut self, segment: SegmentId) -> Option<&mut Column> {
+        let index = self.index(segment);
+        self.columns.get_mut(index).filter(|_| !self.is_watched)?.as_mut()?.get_mut().get_if_exclusive()
     }
 
     pub(crate) fn columns(&self) -> impl Iterator<Item = &Column> {

@@ -78,12 +78,10 @@ impl<'w> Insertion<'w> {
             self.world.settle();
         }
     }
-}
 
-impl Put for Insertion<'_> {
-    #[inline(always)]
-    fn one<T: Component>(&mut self, value: T) {
-        let (store, row, now) = (self.world.storage.register::<T>(), self.location.row(), self.world.clock);
+    #[inline(never)]
+    fn one_in_general<T: Component>(&mut self, store: StoreId, value: T) {
+        let (row, now) = (self.location.row(), self.world.clock);
         let column = self.column(store);
         // SAFETY: the column is of `T`; the slot either holds the old value, or is newly opened and filled at once.
         unsafe {
@@ -97,6 +95,23 @@ impl Put for Insertion<'_> {
                 column.typed_value::<T>(slot).write(value);
             }
         }
+    }
+}
+
+impl Put for Insertion<'_> {
+    #[inline(always)]
+    fn one<T: Component>(&mut self, value: T) {
+        let (store, row) = (self.world.storage.register::<T>(), self.location.row());
+        // SAFETY: the column is of `T`, and an opened slot is filled at once.
+        unsafe {
+            if !T::Instances::IS_MULTI
+                && let Some(column) = self.world.storage.stores[store].private_column(self.location.segment())
+                && column.try_open(row)
+            {
+                return column.typed_value::<T>(row).write(value);
+            }
+        }
+        self.one_in_general(store, value);
     }
 
     fn many<T: Component>(&mut self, mut values: Vec<T>) {
@@ -146,6 +161,18 @@ impl World {
     #[inline]
     pub fn remove<T: Component>(&mut self, entity: Entity) -> Result<T> {
         let location = self.storage.locate(entity)?;
+        if let Some(store) = self.storage.store_id::<T>()
+            && let Some(column) = self.storage.stores[store].private_column(location.segment())
+            && column.try_close(location.row())
+        {
+            // SAFETY: the slot held a `T`, which the column has just given up.
+            return Ok(unsafe { column.typed_value::<T>(location.row()).read() });
+        }
+        self.remove_in_general(entity, location)
+    }
+
+    #[inline(never)]
+    fn remove_in_general<T: Component>(&mut self, entity: Entity, location: Location) -> Result<T> {
         let missing = || Error::MissingComponent { entity, component: type_name::<T>().into() };
         let Some(store) = self.storage.store_id::<T>() else { return Err(missing()) };
         if T::Instances::IS_MULTI || self.storage.stores[store].is_watched {

@@ -6,7 +6,7 @@ use std::thread;
 use super::World;
 use crate::entity::Entity;
 use crate::error::Result;
-use crate::storage::Location;
+use crate::storage::{Location, StoreId};
 
 impl World {
     /// Drops an entity and its components. Relationships that name it then follow their rule.
@@ -40,26 +40,32 @@ impl World {
     /// Removes the entity. Its values are dropped, unless the caller has moved them out.
     #[inline]
     pub(super) fn dismantle(&mut self, entity: Entity, location: Location, drop_values: bool) -> thread::Result<()> {
-        let (segment, row, mut outcome) = (location.segment(), location.row(), Ok(()));
+        let (segment, mut outcome) = (location.segment(), Ok(()));
         for index in 0..self.storage.segment(segment).stores.len() {
-            let store = self.storage.segment(segment).stores[index];
-            // Looking first leaves a column that is shared with a fork alone, if the entity is not in it.
-            let Some(slots) = self.storage.stores[store].column(segment).and_then(|column| column.slots(row)) else {
-                continue;
-            };
-            let column = self.storage.column_mut(store, segment);
-            if drop_values {
-                // SAFETY: these are the row's slots.
-                outcome = outcome.and(unsafe { column.erase(row, slots, self.clock) });
-            } else {
-                column.close(row, slots, self.clock);
+            let store_id = self.storage.segment(segment).stores[index];
+            let store = &mut self.storage.stores[store_id];
+            if store.needs_drop || !store.private_column(segment).is_some_and(|column| column.try_close(location.row()))
+            {
+                outcome = outcome.and(self.strip(store_id, entity, location, drop_values));
             }
-            self.note_removal(store, entity, location);
         }
         self.storage.remove_row(entity, location);
         if !self.storage.link_stores.is_empty() {
             self.queue_link_rules(entity);
         }
+        outcome
+    }
+
+    /// Takes one type, if it has it, from an entity that is being dismantled.
+    fn strip(&mut self, store: StoreId, entity: Entity, at: Location, drop_values: bool) -> thread::Result<()> {
+        // Looking first leaves a column that is shared with a fork alone, if the entity is not in it.
+        let slots = self.storage.stores[store].column(at.segment()).and_then(|column| column.slots(at.row()));
+        let Some(slots) = slots else { return Ok(()) };
+        let column = self.storage.column_mut(store, at.segment());
+        // SAFETY: these are the row's slots, and they are closed whatever happens.
+        let outcome = if drop_values { unsafe { column.drop_values(slots.clone()) } } else { Ok(()) };
+        column.close(at.row(), slots, self.clock);
+        self.note_removal(store, entity, at);
         outcome
     }
 }

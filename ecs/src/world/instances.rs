@@ -96,8 +96,9 @@ impl World {
         }
         let column = self.storage.column_mut(store, location.segment());
         let slots = column.move_to_back(location.row(), doomed);
-        // SAFETY: these are some of the row's slots, and at least one.
-        let outcome = unsafe { column.erase(location.row(), slots, self.clock) };
+        // SAFETY: these are some of the row's slots, and they are closed whatever happens.
+        let outcome = unsafe { column.drop_values(slots.clone()) };
+        column.close(location.row(), slots, self.clock);
         self.note_removal(store, entity, location);
         outcome.unwrap_or_else(|panic| resume_unwind(panic));
     }

@@ -1,6 +1,7 @@
 //! The world, with a file for each group of its methods.
 #![allow(unsafe_code)]
 
+mod batches;
 mod builder;
 mod bytes;
 mod components;
@@ -131,16 +132,13 @@ impl World {
     /// the world's own methods still reach it.
     pub fn set_dormant(&mut self, entity: Entity, is_dormant: bool) -> Result<()> {
         let location = self.storage.locate(entity)?;
-        self.storage.rows_mut(location.segment()).set_dormant(location.row(), is_dormant);
+        self.storage.set_dormant(location, is_dormant);
         Ok(())
     }
 
     /// Whether the entity is alive and dormant.
     pub fn is_dormant(&self, entity: Entity) -> bool {
-        self.storage
-            .directory
-            .get(entity)
-            .is_some_and(|at| self.storage.segment(at.segment()).rows.dormant.contains(at.row()))
+        self.storage.directory.get(entity).is_some_and(|location| self.storage.is_dormant(location))
     }
 
     /// Sorts every entity into the table of its present component types, and frees all spare room.

@@ -85,8 +85,8 @@ impl World {
 
     #[inline(always)]
     fn bundle_table<B: Bundle>(&mut self) -> TableId {
-        match self.storage.bundle_tables.get(&TypeId::of::<B>()) {
-            Some(&table) => table,
+        match self.storage.bundle_tables.get(TypeId::of::<B>()) {
+            Some(table) => table,
             None => self.add_bundle_table(TypeId::of::<B>(), &B::USES),
         }
     }

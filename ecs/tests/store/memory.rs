@@ -34,8 +34,8 @@ fn a_thousand_tables_of_one_entity_take_under_two_megabytes() {
 fn queries_close_the_holes_that_keep_slowing_them() {
     let mut world = World::new();
     world.spawn_batch((0..10_000).map(Charge)).step_by(2).for_each(|entity| world.despawn(entity).unwrap());
-    let before = world.memory().total_bytes();
+    let before = world.memory().components[0].bytes;
     (0..5).for_each(|_| world.query::<&mut Charge>().for_each(|charge| charge.0 += 1));
-    assert!(world.memory().total_bytes() < before * 3 / 4);
+    assert!(world.memory().components[0].bytes < before * 3 / 4);
     assert!(world.view::<&Charge>().iter().map(|charge| charge.0).eq((6..10_005).step_by(2)));
 }

@@ -108,8 +108,16 @@ impl Trial {
     }
 
     fn charge_stretch(&mut self) {
-        for entity in self.stretch(140).into_iter().rev() {
-            self.world.insert(entity, (Charge(1), Machine(2))).unwrap();
+        let mut entities = self.stretch(140);
+        self.random.random::<bool>().then(|| entities.reverse());
+        let named = entities.iter().copied().chain([Entity::NONE]);
+        if self.below(3) == 0 {
+            let holders = entities.iter().filter_map(|&entity| self.row(entity).charge.take()).count();
+            return assert_eq!(self.world.remove_batch::<Charge>(named), holders);
+        }
+        assert_eq!(self.world.insert_batch(named.clone().map(|entity| (entity, Charge(1)))), entities.len());
+        assert_eq!(self.world.insert_batch(named.map(|entity| (entity, Machine(2)))), entities.len());
+        for entity in entities {
             self.row(entity).charge = Some(1);
             self.row(entity).machines.push(2);
         }
