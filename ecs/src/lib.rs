@@ -50,6 +50,7 @@ mod options;
 mod outbox;
 mod query;
 mod reflect;
+pub mod regression;
 mod scatter;
 mod schedule;
 mod storage;
@@ -76,9 +77,9 @@ pub use reflect::{Description, Field, OnTargetDespawn, Reflect, Scalar, Shape};
 pub use scatter::Scatter;
 pub use schedule::{
     EventReader, EventWriter, IntoSystem, Links, Local, NonSend, NonSendMut, OneOf, Plan, Removed, Res, ResMut,
-    Schedule, Scratch, System, SystemParam, SystemTime,
+    Schedule, Scratch, System, SystemParam, SystemTime, Watch,
 };
-pub use world::{ChildOf, ComponentMemory, EntityBuilder, MemoryUse, World};
+pub use world::{ChildOf, ComponentMemory, EntityBuilder, HASH_VERSION, MemoryUse, World};
 
 /// What the derives' output uses. It is no part of the API.
 #[doc(hidden)]

@@ -30,6 +30,9 @@ const WORTH_SPLITTING: Duration = Duration::from_micros(40);
 /// Reading the clock would slow tiny systems, so only one run in this many is timed for that choice.
 const TIMED_RUN_PERIOD: u64 = 32;
 
+/// What [`Schedule::run_watched`] calls after each system.
+pub type Watch<'a> = &'a mut (dyn FnMut(&str, &World) + Send);
+
 /// Systems, in stages.
 ///
 /// Systems that do not conflict run side by side, and the result always equals running them one by one in the listed
@@ -140,7 +143,13 @@ impl Schedule {
     /// As [`plan`](Self::plan), and then nothing has run. Or the error of the first listed system that fails: the others
     /// up to the next point at which commands are applied still run, and later ones do not.
     pub fn run(&mut self, world: &mut World) -> Result<()> {
-        self.run_with(world, Pool::default())
+        self.run_with(world, Pool::default(), None)
+    }
+
+    /// As [`run`](Self::run), but one system after another, showing `watch` each one's name and the world as it left
+    /// it. When commands are applied, the name is that of the system that gave them, and ` (commands)`.
+    pub fn run_watched(&mut self, world: &mut World, watch: Watch<'_>) -> Result<()> {
+        self.run_with(world, Pool::default(), Some(watch))
     }
 
     /// As [`run`](Self::run), on the given pool. Unlike `pool.install`, it keeps the systems that take a non-`Send`
@@ -150,11 +159,11 @@ impl Schedule {
         if world.thread_bound.is_empty() {
             pool.install(|| self.run(world))
         } else {
-            self.run_with(world, Pool { given: Some(pool) })
+            self.run_with(world, Pool { given: Some(pool) }, None)
         }
     }
 
-    fn run_with(&mut self, world: &mut World, pool: Pool<'_>) -> Result<()> {
+    fn run_with(&mut self, world: &mut World, pool: Pool<'_>, mut watch: Option<Watch<'_>>) -> Result<()> {
         self.plan()?;
         let Some(plan) = &self.plan else { return Ok(()) };
         if std::mem::replace(&mut self.is_running, true) {
@@ -176,7 +185,7 @@ impl Schedule {
         let outcome = plan.phases.iter().try_for_each(|phase| {
             // An exclusive system or a command may have rolled the world back, or run another schedule.
             run.bind(&mut self.bound_to, world);
-            run.phase(phase, world)
+            run.phase(phase, world, &mut watch)
         });
         self.is_running = false;
         outcome
@@ -203,7 +212,7 @@ impl Run<'_> {
         }
     }
 
-    fn phase(&mut self, phase: &Phase, world: &mut World) -> Result<()> {
+    fn phase(&mut self, phase: &Phase, world: &mut World, watch: &mut Option<Watch<'_>>) -> Result<()> {
         world.storage.tidy();
         // Stamps go by the listed order, not by when a system happens to start.
         for &system in &phase.systems {
@@ -220,8 +229,15 @@ impl Run<'_> {
             if is_due {
                 first.run_exclusive(world, self.is_timed);
             }
+            watch.iter_mut().for_each(|watch| watch(&first.system.name, world));
         } else {
-            phase.waves.iter().for_each(|wave| self.wave(wave, world));
+            match watch {
+                None => phase.waves.iter().for_each(|wave| self.wave(wave, world)),
+                Some(watch) => phase.systems.iter().for_each(|&system| {
+                    self.wave(&[system], world);
+                    watch(&self.slots[system].system.name, world);
+                }),
+            }
             phase.systems.iter().for_each(|&system| self.slots[system].note_run(world));
         }
 
@@ -234,6 +250,9 @@ impl Run<'_> {
             }
             if let Err(error) = slot.finish(world, &self.plan.accesses[system]) {
                 outcome = outcome.and(Err(error));
+            }
+            if let Some(watch) = watch.as_mut().filter(|_| self.plan.accesses[system].sends) {
+                watch(&format!("{} (commands)", slot.system.name), world);
             }
         }
         outcome

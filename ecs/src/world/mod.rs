@@ -7,6 +7,7 @@ mod bytes;
 mod components;
 mod despawn;
 mod events;
+mod fingerprint;
 mod fork;
 mod hash;
 mod hooks;
@@ -21,6 +22,8 @@ mod transfer;
 use std::fmt;
 
 pub use builder::EntityBuilder;
+pub(crate) use fingerprint::Fingerprint;
+pub use hash::HASH_VERSION;
 pub use memory::{ComponentMemory, MemoryUse};
 pub use relations::ChildOf;
 pub(crate) use resources::missing as missing_resource;
