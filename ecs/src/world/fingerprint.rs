@@ -2,7 +2,6 @@
 //!
 //! A type's encoded values are read as one long number, and the fingerprint is that number modulo a prime. A counter
 //! that goes up by one thus always adds the same, so a world that goes round a cycle gives steps that compress well.
-#![allow(unsafe_code)]
 
 use super::World;
 use crate::entity::Entity;

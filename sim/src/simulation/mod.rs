@@ -2,6 +2,7 @@
 
 mod creatures;
 mod options;
+mod saving;
 mod statuses;
 mod summary;
 mod verify;

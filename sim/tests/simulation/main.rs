@@ -8,6 +8,7 @@ mod power;
 mod production;
 mod properties;
 mod random;
+mod saving;
 mod statuses;
 mod support;
 mod vehicles;

@@ -6,7 +6,7 @@ use cogline_sim::{Layout, Options, Simulation};
 use crate::random::{RandomFactory, TICKS};
 use crate::support::Factory;
 
-fn seeds(usual: u64) -> std::ops::Range<u64> {
+pub fn seeds(usual: u64) -> std::ops::Range<u64> {
     0..std::env::var("COGLINE_SEEDS").map_or(usual, |seeds| seeds.parse().unwrap())
 }
 

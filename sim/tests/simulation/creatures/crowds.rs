@@ -15,7 +15,7 @@ const SCRIPT: &str = "[brains.lua]\nsource = '''return { think = function(parts,
 end }'''\n";
 
 /// A scenario of creatures on `share` of the tiles of a square.
-fn crowd(seed: u64, side: i32, share: f64) -> String {
+pub fn crowd(seed: u64, side: i32, share: f64) -> String {
     let mut random = SmallRng::seed_from_u64(seed);
     let mut rows = vec![vec!['.'; side as usize]; side as usize];
     let mut tiles: Vec<_> = (0..side).flat_map(|y| (0..side / 2).map(move |x| (2 * x, y))).collect();

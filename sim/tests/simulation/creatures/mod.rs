@@ -2,7 +2,7 @@
 
 mod bodies;
 mod controllers;
-mod crowds;
+pub mod crowds;
 mod hopping;
 #[cfg(feature = "lua")]
 mod lua;

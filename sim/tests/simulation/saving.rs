@@ -1,0 +1,45 @@
+//! Forks, rollback and snapshots.
+
+use cogline_sim::scenario::Scenario;
+use cogline_sim::{Options, Simulation};
+
+use crate::creatures::crowds::crowd;
+use crate::properties::seeds;
+use crate::random::{RandomFactory, TICKS};
+use crate::support::{Factory, SINK, arm, source};
+
+/// Random factories, and random crowds of creatures.
+fn random_scenarios(count: u64) -> impl Iterator<Item = String> {
+    seeds(count).flat_map(|seed| [RandomFactory::new(seed).text(), crowd(seed, 10, 0.4)])
+}
+
+fn start(text: &str, options: Options) -> Simulation {
+    Factory::load(Scenario::from_text(text), options).0
+}
+
+fn hash_after(simulation: &mut Simulation, ticks: u64) -> u64 {
+    simulation.step(ticks).unwrap();
+    simulation.hash().unwrap()
+}
+
+#[test]
+fn a_run_that_is_rolled_back_on_every_tick_equals_an_unbroken_one() {
+    for text in random_scenarios(3) {
+        let (mut unbroken, mut rolled) = (start(&text, Options::new()), start(&text, Options::new()));
+        for tick in 0..TICKS.min(60) {
+            let checkpoint = rolled.fork().unwrap();
+            rolled.track_status(tick % 3 == 0);
+            rolled.step(tick % 4).unwrap();
+            rolled.roll_back(&checkpoint).unwrap();
+            assert_eq!(hash_after(&mut rolled, 1), hash_after(&mut unbroken, 1), "tick {tick} of\n{text}");
+        }
+    }
+}
+
+#[test]
+fn a_fork_and_its_parent_go_on_independently() {
+    let mut parent = Factory::new(&[&source("ore"), SINK, &arm("ore", "out", "cycle = '10t'")]);
+    let mut fork = Factory(parent.after(100).0.fork().unwrap());
+    fork.0.remove(fork.0.find("ore").unwrap()).unwrap();
+    assert_eq!([fork.after(200).received("out", "ore"), parent.after(200).received("out", "ore")], [10, 20]);
+}
