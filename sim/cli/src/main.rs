@@ -1,3 +1,7 @@
-//! The `cogline` command.
+//! The `cogline` program.
 
-fn main() {}
+use std::process::ExitCode;
+
+fn main() -> ExitCode {
+    ExitCode::from(cogline::main(std::env::args_os()))
+}

@@ -1,0 +1,141 @@
+//! `cogline run`.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use cogline_sim::Summary;
+use cogline_sim::input::parse_ticks;
+use cogline_sim::report::words::time;
+use cogline_sim::report::{Recorder, Recording, Report};
+use cogline_sim::units::Tick;
+use serde::Serialize;
+
+use crate::failure::{Failure, Outcome, SUCCESS};
+use crate::load::{Started, Subject};
+use crate::output::{self, Destination};
+use crate::progress::run_in_batches;
+use crate::summary::Overview;
+
+/// More rows than a spreadsheet can open, and all of them are kept in memory.
+const MOST_CSV_ROWS: u64 = 1_000_000;
+
+#[derive(Args)]
+pub struct Run {
+    /// How long to run: ticks, or a duration such as 10min [default: the scenario's]
+    #[arg(long, value_name = "N", value_parser = parse_ticks)]
+    ticks: Option<Tick>,
+
+    /// Leaves the start of the run out of rates and bottlenecks
+    #[arg(long, value_name = "N", value_parser = parse_ticks)]
+    warm_up: Option<Tick>,
+
+    #[command(flatten)]
+    subject: Subject,
+
+    /// Prints one JSON object in place of the summary
+    #[arg(long)]
+    json: bool,
+
+    /// Adds rates, bottlenecks and stopped machines to the JSON, as `report`
+    #[arg(long, conflicts_with = "brief")]
+    explain: bool,
+
+    /// Does not look for bottlenecks, which saves a little time
+    #[arg(long)]
+    brief: bool,
+
+    /// Writes a page with charts, bottlenecks and a map
+    #[arg(long, value_name = "PAGE.html")]
+    report: Option<PathBuf>,
+
+    /// Writes each item's and each grid's figures over time
+    #[arg(long, value_name = "SERIES.csv")]
+    csv: Option<PathBuf>,
+
+    /// The time between rows of the CSV [default: a round time that gives at most 720]
+    #[arg(long, value_name = "N", value_parser = parse_ticks, requires = "csv")]
+    every: Option<Tick>,
+}
+
+#[derive(Serialize)]
+struct Json<'a> {
+    #[serde(flatten)]
+    summary: &'a Summary,
+    seconds: f64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    report: Option<Report>,
+}
+
+impl Run {
+    pub fn execute(self) -> Outcome {
+        let [page, csv] = self.reserve([&self.report, &self.csv])?;
+        let Started { mut simulation, ticks } = self.subject.start()?;
+        let ticks = self.ticks.unwrap_or(ticks);
+        let mut recorder = Recorder::new(&mut simulation, self.recording(ticks)?);
+        run_in_batches(ticks.0, |batch| Ok(recorder.step(&mut simulation, batch)?))?;
+
+        let (summary, title) = (&simulation.summary()?, &self.subject.title());
+        let seconds = recorder.time_in_ticks().as_secs_f64();
+        // One result that cannot be written does not cost the others.
+        let written = [
+            page.map(|page| page.write(|out| out.write_all(recorder.html(&simulation, title).as_bytes()))),
+            csv.map(|csv| csv.write(|out| recorder.series(&simulation).write_csv(out))),
+        ];
+        if self.json {
+            let json = Json { summary, seconds, report: self.explains().then(|| recorder.report(&simulation)) };
+            output::print(format_args!("{}\n", serde_json::to_string_pretty(&json).map_err(Failure::new)?))?;
+        } else {
+            output::print(Overview { title, summary, report: &recorder.report(&simulation), ticks, seconds })?;
+        }
+        written.into_iter().flatten().collect::<Result<(), _>>()?;
+        Ok(SUCCESS)
+    }
+
+    /// A warm-up changes only the report, so whoever asks for one wants that.
+    fn explains(&self) -> bool {
+        !self.json || self.explain || self.warm_up.is_some()
+    }
+
+    fn recording(&self, ticks: Tick) -> Result<Recording, Failure> {
+        let warm_up = self.warm_up.unwrap_or_default();
+        if warm_up > Tick::ZERO && warm_up >= ticks {
+            return Err(Failure::new(format!(
+                "a warm-up of {} leaves nothing of a run of {}",
+                time(warm_up),
+                time(ticks)
+            )));
+        }
+        let recording =
+            Recording::new().warm_up(warm_up).statuses(!self.brief && (self.explains() || self.report.is_some()));
+        match self.every {
+            None => Ok(recording),
+            Some(every) if ticks.0.checked_div(every.0).is_some_and(|rows| rows <= MOST_CSV_ROWS) => {
+                Ok(recording.every(every))
+            }
+            Some(_) => Err(Failure::new(format!("`--every` is too short: the limit is {MOST_CSV_ROWS} rows"))),
+        }
+    }
+
+    /// Checks that each output can be written, and that none would replace the scenario or another output.
+    fn reserve<const N: usize>(&self, paths: [&Option<PathBuf>; N]) -> Result<[Option<Destination>; N], Failure> {
+        let mut taken: Vec<&PathBuf> = self.subject.file.iter().collect();
+        let mut destinations = [const { None }; N];
+        for (slot, path) in destinations.iter_mut().zip(paths) {
+            let Some(path) = path else { continue };
+            let destination = Destination::reserve(path)?;
+            // A forgotten file name would make the scenario itself the page: `run --report works.toml`.
+            if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml")) {
+                return Err(Failure::new(format!(
+                    "will not write to `{}`, which is named like a scenario",
+                    path.display()
+                )));
+            }
+            if taken.iter().any(|other| destination.replaces(other)) {
+                return Err(Failure::new(format!("`{}` is named twice, and would be overwritten", path.display())));
+            }
+            taken.push(path);
+            *slot = Some(destination);
+        }
+        Ok(destinations)
+    }
+}

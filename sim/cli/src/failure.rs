@@ -1,0 +1,39 @@
+//! Why a command gave up, and exit statuses.
+
+use std::fmt::{self, Display};
+
+use cogline_sim::input::InputError;
+
+pub const SUCCESS: u8 = 0;
+pub const BAD_INPUT: u8 = 2;
+
+/// An exit status, or why there was no result.
+pub type Outcome = Result<u8, Failure>;
+
+/// A message for standard error, ready to print.
+#[derive(Debug)]
+pub struct Failure(String);
+
+impl Failure {
+    pub fn new(cause: impl Display) -> Self {
+        Self(format!("error: {cause}"))
+    }
+}
+
+impl Display for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl From<InputError> for Failure {
+    fn from(error: InputError) -> Self {
+        Self(error.to_string())
+    }
+}
+
+impl From<cogline_sim::Error> for Failure {
+    fn from(error: cogline_sim::Error) -> Self {
+        Self::new(error)
+    }
+}

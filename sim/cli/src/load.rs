@@ -1,0 +1,79 @@
+//! The arguments that say what to simulate and how, for every subcommand that starts a simulation.
+
+use std::path::PathBuf;
+
+use clap::{Args, ValueEnum};
+use cogline_sim::scenario::Scenario;
+use cogline_sim::units::Tick;
+use cogline_sim::{Layout, Options, Simulation};
+
+use crate::failure::Failure;
+use crate::output;
+
+const BUILT_IN: &str = include_str!("bicycles.toml");
+
+#[derive(Args)]
+pub struct Subject {
+    /// A scenario file [default: a built-in bicycle works]
+    pub file: Option<PathBuf>,
+
+    /// Overrides a key of the scenario, such as recipes.gear.time=2s; may be repeated
+    #[arg(long = "set", value_name = "PATH=VALUE")]
+    overrides: Vec<String>,
+
+    #[command(flatten)]
+    pub engine: Engine,
+}
+
+/// What changes the speed of a run, and never its result.
+#[derive(Args)]
+pub struct Engine {
+    /// How many threads to use [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    threads: Option<u16>,
+
+    /// How entities lie in memory
+    #[arg(long, value_enum, ignore_case = true, default_value_t = LayoutName::Archetype)]
+    layout: LayoutName,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum LayoutName {
+    Sorted,
+    Archetype,
+}
+
+pub struct Started {
+    pub simulation: Simulation,
+    /// The length of a run, unless the command line gives another.
+    pub ticks: Tick,
+}
+
+impl Subject {
+    /// Reads the scenario, prints its warnings, and builds it.
+    pub fn start(&self) -> Result<Started, Failure> {
+        let scenario = self.file.as_ref().map_or_else(|| Scenario::from_text(BUILT_IN), Scenario::from_file);
+        let loaded = self.overrides.iter().fold(scenario, Scenario::set).load()?;
+        loaded.warnings.iter().for_each(|warning| output::note(format_args!("{warning}\n")));
+        let ticks = loaded.blueprint.ticks;
+        Ok(Started { simulation: Simulation::new(loaded.blueprint, self.engine.options())?, ticks })
+    }
+
+    pub fn title(&self) -> String {
+        let name = self.file.as_ref().map(|file| file.file_name().unwrap_or(file.as_os_str()).to_string_lossy());
+        name.map_or("Bicycle works".to_owned(), |name| name.replace(char::is_control, "\u{fffd}"))
+    }
+}
+
+impl Engine {
+    pub fn options(&self) -> Options {
+        let options = Options::new().layout(match self.layout {
+            LayoutName::Sorted => Layout::Sorted,
+            LayoutName::Archetype => Layout::Archetype,
+        });
+        match self.threads {
+            Some(threads) => options.threads(threads.into()),
+            None => options,
+        }
+    }
+}
