@@ -1,12 +1,31 @@
 //! All use of rayon. Without the `threads` feature, the same calls run on the calling thread.
 
+use std::cell::Cell;
 use std::sync::{Mutex, PoisonError};
+
+thread_local! {
+    static IS_SERIAL: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Runs `work` with every query and schedule kept on the calling thread, so that no pool is started or waited for.
+#[inline]
+pub fn serially<T>(work: impl FnOnce() -> T) -> T {
+    struct Restore(bool);
+    impl Drop for Restore {
+        #[inline]
+        fn drop(&mut self) {
+            IS_SERIAL.set(self.0);
+        }
+    }
+    let _restore = Restore(IS_SERIAL.replace(true));
+    work()
+}
 
 /// How many threads can take work from here.
 #[inline]
 pub(crate) fn count() -> usize {
     #[cfg(feature = "threads")]
-    return rayon::current_num_threads();
+    return if IS_SERIAL.get() { 1 } else { rayon::current_num_threads() };
     #[cfg(not(feature = "threads"))]
     1
 }
@@ -28,11 +47,10 @@ pub(crate) fn for_each_if<T: Send>(is_parallel: bool, tasks: impl IntoIterator<I
 /// Not generic, so that rayon's machinery is compiled once and not for every query.
 fn for_each_index(count: usize, work: &(dyn Fn(usize) + Sync)) {
     #[cfg(feature = "threads")]
-    {
+    if !IS_SERIAL.get() {
         use rayon::prelude::*;
-        (0..count).into_par_iter().with_max_len(1).for_each(work);
+        return (0..count).into_par_iter().with_max_len(1).for_each(work);
     }
-    #[cfg(not(feature = "threads"))]
     (0..count).for_each(work);
 }
 
@@ -54,6 +72,7 @@ impl Pool<'_> {
     pub fn beside(self, there: impl FnOnce() + Send, here: impl FnOnce()) {
         #[cfg(feature = "threads")]
         match self.given {
+            _ if IS_SERIAL.get() => (there(), here()),
             Some(pool) => pool.in_place_scope(|scope| (scope.spawn(|_| there()), here())),
             None => rayon::in_place_scope(|scope| (scope.spawn(|_| there()), here())),
         };

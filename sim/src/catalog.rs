@@ -48,6 +48,10 @@ impl<Key: Clone + Eq + Hash, Kind: Clone> Kinds<Key, Kind> {
         &self.kinds
     }
 
+    pub fn key(&self, number: u32) -> &Key {
+        &self.keys[number as usize]
+    }
+
     /// The number of the kind with this key, which is made if there is none yet.
     pub fn intern(&mut self, key: Key, make: impl FnOnce(&Key) -> Kind) -> u32 {
         if self.numbers.len() < self.keys.len() {

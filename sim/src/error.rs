@@ -3,6 +3,7 @@
 use cogline_ecs::Entity;
 
 use crate::brains::BrainError;
+use crate::input::InputError;
 use crate::units::Tile;
 
 /// Why a simulation could not be made, changed or run.
@@ -37,6 +38,22 @@ pub enum Error {
     /// The entity has been removed, or has never been built.
     #[error("there is no entity {0}")]
     NoSuchEntity(Entity),
+    /// A scenario or an entity's table has mistakes.
+    #[error(transparent)]
+    Input(#[from] InputError),
+    /// Nothing has this name.
+    #[error("unknown {kind} `{name:.80}`{}", help.as_ref().map_or(String::new(), |help| format!(": {help}")))]
+    Unknown {
+        /// What was asked for, such as `entity` or `item`.
+        kind: &'static str,
+        /// The name.
+        name: String,
+        /// The nearest right one, or all of them.
+        help: Option<String>,
+    },
+    /// What a host asked for does not suit the entity.
+    #[error("{0}")]
+    Refused(String),
     /// A world is not that of a simulation, or breaks its rules.
     #[error("the state is not that of a factory: {0}")]
     Inconsistent(String),

@@ -42,6 +42,9 @@ pub use self::clock::Clock;
 pub use self::entity::{Building, Disabled};
 pub use self::error::Error;
 pub use self::power::GridFigures;
-pub use self::simulation::{EntitySummary, ItemSummary, Options, Part, Placement, Simulation, StatusRow, Summary};
+pub use self::simulation::{
+    EntityDetails, EntitySummary, Field, FieldValues, ItemSummary, Options, Part, Placement, Simulation, StatusEntry,
+    StatusRow, Summary,
+};
 pub use self::slots::ItemTotals;
 pub use self::status::Status;

@@ -22,3 +22,20 @@ pub enum Status {
     /// Its entity is disabled.
     Disabled,
 }
+
+impl Status {
+    /// The statuses' names, each at its [`code`](Self::code). New ones are added at the end.
+    pub const NAMES: &[&str] = &["working", "low_power", "no_fuel", "no_ingredient", "output_full", "disabled"];
+
+    /// Its position in [`NAMES`](Self::NAMES).
+    pub fn code(self) -> usize {
+        match self {
+            Self::Working => 0,
+            Self::LowPower => 1,
+            Self::NoFuel => 2,
+            Self::NoIngredient(_) => 3,
+            Self::OutputFull => 4,
+            Self::Disabled => 5,
+        }
+    }
+}

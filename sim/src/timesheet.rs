@@ -114,7 +114,7 @@ pub(crate) fn close_all(world: &mut World) {
 /// The components of an entity that its statuses follow from.
 pub(crate) type Workers<'a> =
     (All<&'a Assembler>, All<&'a Furnace>, All<&'a Inserter>, Option<&'a Capacitor>, Has<Disabled>);
-type WorkersItem<'a> = (&'a [Assembler], &'a [Furnace], &'a [Inserter], Option<&'a Capacitor>, bool);
+pub(crate) type WorkersItem<'a> = (&'a [Assembler], &'a [Furnace], &'a [Inserter], Option<&'a Capacitor>, bool);
 
 /// Reads statuses from the state.
 #[derive(Clone, Copy)]

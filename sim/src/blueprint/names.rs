@@ -118,9 +118,26 @@ impl Names {
         self.top_level.iter().map(|(index, name)| (EntityIndex(index), name))
     }
 
-    /// Names an entity outside blocks, or changes nothing and returns the entity that has the name already.
-    pub fn insert(&mut self, index: EntityIndex, name: &str) -> Result<(), EntityIndex> {
-        self.top_level.insert(index.0, name).map_err(EntityIndex)
+    /// Gives a name outside blocks to another entity or to none, and returns the one that had it.
+    pub(crate) fn reassign(&mut self, name: &str, to: Option<EntityIndex>) -> Option<EntityIndex> {
+        let list = &mut self.top_level;
+        let before = list.numbers.remove(name).inspect(|number| drop(list.names.remove(number)));
+        _ = to.map(|index| list.insert(index.0, name));
+        before.map(EntityIndex)
+    }
+
+    /// The entity that has this [`label`](Self::label) for want of a name.
+    pub(crate) fn find_label(&self, label: &str) -> Option<EntityIndex> {
+        let number = |list: &NameList, word: &str| list.number(word).or_else(|| word.strip_prefix('#')?.parse().ok());
+        let index = match Self::split(label) {
+            None => number(&self.top_level, label)?,
+            Some((block, copy, member)) => {
+                let block = self.blocks.get(number(&self.block_names, block)? as usize)?;
+                let member = number(&block.members, member).filter(|&member| member < block.size)?;
+                (copy < block.count).then(|| block.first.0 + copy * block.size + member)?
+            }
+        };
+        Some(EntityIndex(index)).filter(|&index| self.label(index) == label)
     }
 
     /// The names in blocks that an unknown name may be a slip for: those of the nearest copy.

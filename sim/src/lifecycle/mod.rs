@@ -5,6 +5,7 @@ mod connect;
 mod creatures;
 mod remove;
 mod restore;
+mod retool;
 mod switch;
 
 use cogline_ecs::{Entity, World};
@@ -13,6 +14,7 @@ pub(crate) use self::build::{build, build_one, build_part};
 pub(crate) use self::creatures::{parts_of, prepare_for_creatures, restore_creatures};
 pub(crate) use self::remove::remove;
 pub(crate) use self::restore::restore;
+pub(crate) use self::retool::retool;
 pub(crate) use self::switch::{disable, enable};
 use crate::alarm::Alarm;
 use crate::catalog::Catalog;

@@ -30,7 +30,7 @@ impl Generator {
 #[derive(Component, Clone, Copy, Debug)]
 #[component(multi)]
 pub(crate) struct Accumulator {
-    stored: Energy,
+    pub stored: Energy,
     capacity: Energy,
     power: Power,
     pub grid: GridId,

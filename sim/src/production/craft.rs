@@ -63,6 +63,11 @@ impl Craft {
         kind.plan(self.ingredient).map(|plan| plan.recipe)
     }
 
+    /// What it adds to its entity's demand.
+    pub fn drawn(&self, kind: &MachineKind) -> Power {
+        if self.draws { kind.power } else { Power::ZERO }
+    }
+
     pub fn is_crafting(&self) -> bool {
         self.phase == Phase::Crafting
     }

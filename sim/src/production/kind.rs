@@ -157,6 +157,12 @@ impl MachineKinds {
         MachineKindId(self.0.intern(key, |key| MachineKind::assembler(key, spec.recipe, content)))
     }
 
+    /// An assembler's kind, with another recipe.
+    pub fn with_recipe(&mut self, kind: MachineKindId, recipe: RecipeId, content: &Content) -> MachineKindId {
+        let Key { speed, power, store, .. } = self.0.key(kind.0).clone();
+        self.assembler(&AssemblerSpec { recipe, speed, power }, &store, content)
+    }
+
     pub fn furnace(
         &mut self,
         spec: &FurnaceSpec,

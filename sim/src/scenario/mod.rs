@@ -16,6 +16,7 @@
 //! entities are checked against each other, and ids get their final order.
 
 mod brain;
+mod bundle;
 mod catalog;
 mod components;
 mod creature;
@@ -40,10 +41,11 @@ use self::catalog::Catalog;
 use self::entity::EntityReader;
 use self::files::Origin;
 use self::overrides::Override;
+pub(crate) use self::placement::mismatched_cells;
 use crate::blueprint::{Block, Blueprint, EntitySpec, Names};
 use crate::brains::BrainTypes;
 use crate::content::Content;
-use crate::input::{Diagnostic, Field, InputError, Problems, Table};
+use crate::input::{Diagnostic, Field, InputError, Node, Problems, Table};
 
 /// A scenario that is yet to be read, with any overrides.
 #[derive(Clone, Debug)]
@@ -103,6 +105,17 @@ impl Scenario {
         Self { brain_types, ..self }
     }
 
+    /// One TOML text that means the same and needs no other file: includes and scripts are written into it. It is not
+    /// checked, and overrides are left out.
+    ///
+    /// # Errors
+    /// Files that cannot be read or parsed.
+    pub fn bundle(self) -> Result<String, InputError> {
+        let mut problems = Problems::default();
+        let text = bundle::bundle(self.origin, &mut problems);
+        problems.finish().map(|_| text.expect("a stage that gives up records an error"))
+    }
+
     /// Reads and checks it.
     ///
     /// # Errors
@@ -120,6 +133,7 @@ impl Scenario {
 
 /// One entity's table, as a file would hold it.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub enum EntityTable<'a> {
     /// Its keys as a TOML document.
     Text(&'a str),
@@ -127,43 +141,54 @@ pub enum EntityTable<'a> {
     Json(serde_json::Value),
 }
 
-/// Reads an entity for a running simulation, and returns its name, which is free, and its spec.
-///
-/// Filters and grids that are new are added to `content`, unless it is refused. What only the world can tell is left
-/// to the caller: whether its tiles are free, and whether what it links to is still there and of the right kind.
-///
-/// # Errors
-/// Every mistake in the table.
-pub fn read_entity(
+impl<'a> From<&'a str> for EntityTable<'a> {
+    fn from(text: &'a str) -> Self {
+        Self::Text(text)
+    }
+}
+
+impl From<serde_json::Value> for EntityTable<'_> {
+    fn from(value: serde_json::Value) -> Self {
+        Self::Json(value)
+    }
+}
+
+impl EntityTable<'_> {
+    fn parse(self, problems: &mut Problems) -> Option<Node> {
+        match self {
+            Self::Text(text) => problems.parse_toml("entity", text),
+            Self::Json(value) => problems.parse_json("entity", value),
+        }
+    }
+
+    /// Its `name`. Mistakes are left for [`read_entity`] to report.
+    pub(crate) fn name(&self) -> Option<String> {
+        let mut problems = Problems::default();
+        let node = self.clone().parse(&mut problems)?;
+        entity::name_of(Field::new("entity", &node, &problems)).map(|(name, _)| name.to_owned())
+    }
+}
+
+/// Reads an entity for a running simulation, and adds new filters and grids to `content`. What only the world can tell
+/// is left to the caller: whether its name and tiles are free, and whether what it links to is there and of the right
+/// kind.
+pub(crate) fn read_entity(
     table: EntityTable<'_>,
     content: &mut Content,
     prototypes: &Table,
     names: &Names,
     brain_types: &BrainTypes,
-) -> Result<(Option<String>, EntitySpec), InputError> {
+) -> Result<EntitySpec, InputError> {
     let mut problems = Problems::default();
-    let node = match table {
-        EntityTable::Text(text) => problems.parse_toml("entity", text),
-        EntityTable::Json(value) => problems.parse_json("entity", value),
-    };
-    let rows_before = (content.filters.len(), content.grids.len());
-    let entity = node.and_then(|node| {
+    let spec = table.parse(&mut problems).and_then(|node| {
         let field = Field::new("entity", &node, &problems);
-        let name = entity::name_of(field);
-        if let Some((name, field)) = name.filter(|(name, _)| names.find(name).is_some()) {
-            field.error::<()>(format!("there is already an entity named `{name}`"));
-        }
+        entity::name_of(field);
         let mut reader = EntityReader::new(Catalog::new(content), prototypes, names, brain_types);
         let mut alone = Block { count: 1, entities: vec![reader.read(field)?], ..Block::default() };
         reader.brains.finish(std::slice::from_mut(&mut alone))?;
-        let spec = alone.entities.pop()?;
-        Some((name.map(|(name, _)| name.to_owned()), spec))
+        alone.entities.pop()
     });
-    problems.finish().inspect_err(|_| {
-        content.filters.truncate(rows_before.0);
-        content.grids.truncate(rows_before.1);
-    })?;
-    Ok(entity.expect("a stage that gives up records an error"))
+    problems.finish().map(|_| spec.expect("a stage that gives up records an error"))
 }
 
 /// Reads every value before it gives up on one, so that all their errors are recorded.

@@ -5,7 +5,7 @@ use ahash::{AHashMap, AHashSet};
 use super::entity::{Need, PendingLink};
 use super::population::EntitySpans;
 use crate::blueprint::{Blueprint, EntityIndex, EntitySpec, Placed, Sites};
-use crate::content::{Amount, Content, ItemId};
+use crate::content::{Amount, Content, ItemId, RecipeId};
 use crate::input::{Problems, Span};
 use crate::limits;
 
@@ -86,7 +86,9 @@ fn check_links(blueprint: &Blueprint, links: &[PendingLink], problems: &Problems
                 refuse("cannot be a stop: a stop is a building, which has `at` and does not move");
             }
             Need::Stop { cells } if checked_docks.insert((link.target, cells)) => {
-                if let Some(complaint) = mismatched_cells(target.spec, cells, &blueprint.content) {
+                let docks = target.spec.docks.iter().map(|dock| (dock.gives, dock.cell));
+                let recipes = target.spec.assemblers.iter().map(|assembler| assembler.recipe);
+                if let Some(complaint) = mismatched_cells(docks, recipes, cells, &blueprint.content) {
                     refuse(&complaint);
                 }
             }
@@ -96,14 +98,20 @@ fn check_links(blueprint: &Blueprint, links: &[PendingLink], problems: &Problems
 }
 
 /// A dock that charged more or fewer cells than a vehicle has would make or destroy them.
-fn mismatched_cells(station: &EntitySpec, cells: u16, content: &Content) -> Option<String> {
+/// Each dock is given as its `gives` and its `cell`.
+pub(crate) fn mismatched_cells(
+    docks: impl Iterator<Item = (ItemId, ItemId)>,
+    recipes: impl Iterator<Item = RecipeId>,
+    cells: u16,
+    content: &Content,
+) -> Option<String> {
     let count = |side: &[Amount], item: ItemId| {
         side.iter().find(|amount| amount.item == item).map_or(0, |amount| u32::from(amount.count))
     };
-    let docks: AHashSet<_> = station.docks.iter().map(|dock| (dock.gives, dock.cell)).collect();
+    let docks: AHashSet<_> = docks.collect();
     let mut cell_items: AHashMap<ItemId, Vec<ItemId>> = AHashMap::new();
     docks.into_iter().for_each(|(gives, cell)| cell_items.entry(gives).or_default().push(cell));
-    station.assemblers.iter().map(|assembler| &content[assembler.recipe]).find_map(|recipe| {
+    recipes.map(|recipe| &content[recipe]).find_map(|recipe| {
         recipe.outputs.iter().find_map(|given| {
             let used = cell_items.get(&given.item)?.iter().map(|&cell| count(&recipe.inputs, cell));
             let used = used.filter(|&used| used != u32::from(cells) * u32::from(given.count)).min()?;

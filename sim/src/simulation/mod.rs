@@ -1,6 +1,7 @@
 //! A factory that runs: the one type that the command and all bindings use.
 
 mod creatures;
+mod host;
 mod options;
 mod saving;
 mod statuses;
@@ -12,12 +13,13 @@ use std::sync::Arc;
 
 use cogline_ecs::{Entity, Schedule, World};
 
+pub use self::host::{EntityDetails, Field, FieldValues, StatusEntry};
 pub use self::options::Options;
 use self::options::Threads;
 pub use self::statuses::{Part, Placement, StatusRow};
 pub use self::summary::{EntitySummary, ItemSummary, Summary};
 use crate::alarm::Sleep;
-use crate::blueprint::{Blueprint, EntitySpec, Names};
+use crate::blueprint::{Blueprint, Names};
 use crate::brains::Assembly;
 use crate::catalog::{Catalog, Directory};
 use crate::clock::Clock;
@@ -56,11 +58,12 @@ pub struct Simulation {
     world: World,
     schedule: Schedule,
     threads: Threads,
+    options: Options,
     tracks_status: bool,
 }
 
-/// The systems of a tick, in the order of the rules.
-fn tick_schedule(tracks_status: bool) -> Schedule {
+/// The systems of a tick, in the order of the rules, and then the host's.
+fn tick_schedule(options: &Options, tracks_status: bool) -> Schedule {
     let mut schedule = Schedule::new();
     schedule.add(begin_tick).add(production::ask_for_power);
     power::add_systems(&mut schedule);
@@ -71,7 +74,13 @@ fn tick_schedule(tracks_status: bool) -> Schedule {
     inserters::add_systems(&mut schedule);
     vehicles::add_systems(&mut schedule);
     crate::creatures::add_systems(&mut schedule);
+    options.add_host_systems(&mut schedule);
     schedule
+}
+
+/// How much there is to share among threads, in entities. A few chests can hold a great many slots.
+fn size(world: &World) -> usize {
+    world.len().max(world.the::<Slots>().all().len() / 64)
 }
 
 fn begin_tick(world: &mut World) {
@@ -115,13 +124,14 @@ impl Simulation {
     fn start(mut world: World, options: &Options) -> Result<Self, Error> {
         lifecycle::restore_creatures(&mut world, options.brain_types.clone())?;
         world.insert_resource(Sleep(options.sleep));
-        Ok(Self { world, schedule: tick_schedule(false), threads: Threads::new(options)?, tracks_status: false })
+        let (schedule, threads) = (tick_schedule(options, false), Threads::new(options)?);
+        Ok(Self { world, schedule, threads, options: options.clone(), tracks_status: false })
     }
 
     /// Runs this many ticks. If a system fails, its tick still counts, and is the last.
     pub fn step(&mut self, ticks: u64) -> Result<(), Error> {
         let Self { world, schedule, threads, .. } = self;
-        threads.run(world.len(), || {
+        threads.run(size(world), || {
             (0..ticks).try_for_each(|_| {
                 let outcome = schedule.run(world);
                 let clock = world.the_mut::<Clock>();
@@ -139,7 +149,8 @@ impl Simulation {
 
     /// A hash of all that changes as the simulation runs. It depends on none of the [`Options`].
     pub fn hash(&self) -> Result<u64, Error> {
-        Ok(self.world.state_hash()?)
+        let world = &self.world;
+        Ok(self.threads.run(size(world), || world.state_hash())?)
     }
 
     /// The whole state.
@@ -170,15 +181,6 @@ impl Simulation {
     /// What a grid has done. This walks nothing, so it can be asked on every tick.
     pub fn grid_figures(&self, grid: GridId) -> GridFigures {
         self.world.the::<Grids>().figures(grid)
-    }
-
-    /// Builds one more entity, from a spec that was read against this simulation's content.
-    pub fn build(&mut self, spec: &EntitySpec) -> Result<Entity, Error> {
-        let (entity, now) = (lifecycle::build_one(&mut self.world, spec)?, self.tick());
-        if self.tracks_status {
-            timesheet::open(&mut self.world, entity, now);
-        }
-        Ok(entity)
     }
 
     /// Removes an entity. What it held counts as consumed.

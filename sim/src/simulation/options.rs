@@ -1,8 +1,8 @@
-//! How a simulation is run. No option changes any result.
+//! How a simulation is run. But for the host's own systems and brains, no option changes any result.
 
 use std::sync::Arc;
 
-use cogline_ecs::Layout;
+use cogline_ecs::{Layout, Schedule};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use crate::brains::BrainTypes;
@@ -17,9 +17,20 @@ const ENTITIES_FOR_THREADS: usize = 1024;
 pub struct Options {
     world: cogline_ecs::Options,
     threads: usize,
+    pool: Option<Arc<ThreadPool>>,
+    systems: Vec<HostSystems>,
     always_split: bool,
     pub(super) sleep: bool,
     pub(super) brain_types: BrainTypes,
+}
+
+#[derive(Clone)]
+struct HostSystems(Arc<dyn Fn(&mut Schedule) + Send + Sync>);
+
+impl std::fmt::Debug for HostSystems {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("HostSystems").finish_non_exhaustive()
+    }
 }
 
 impl Default for Options {
@@ -34,6 +45,8 @@ impl Options {
         Self {
             world: cogline_ecs::Options::new(),
             threads: 0,
+            pool: None,
+            systems: Vec::new(),
             always_split: false,
             sleep: true,
             brain_types: BrainTypes::new(),
@@ -47,7 +60,19 @@ impl Options {
 
     /// Gives the simulation a pool of its own with this many threads. With 0 it uses the current rayon pool.
     pub fn threads(self, threads: usize) -> Self {
-        Self { threads, ..self }
+        Self { threads, pool: None, ..self }
+    }
+
+    /// Runs on the host's pool, which any number of simulations may share. This replaces [`threads`](Self::threads).
+    pub fn pool(self, pool: Arc<ThreadPool>) -> Self {
+        Self { threads: 0, pool: Some(pool), ..self }
+    }
+
+    /// Adds the host's own systems to each tick, after the factory's. `add` is called for each schedule that is made,
+    /// a fork's too, so what a system remembers belongs in the world: in a resource or a `Local`.
+    pub fn systems(mut self, add: impl Fn(&mut Schedule) + Send + Sync + 'static) -> Self {
+        self.systems.push(HostSystems(Arc::new(add)));
+        self
     }
 
     /// Whether machines and inserters that wait are passed over. Without sleep, each is looked at on every tick: the
@@ -67,6 +92,10 @@ impl Options {
         Self { always_split, ..self }
     }
 
+    pub(super) fn add_host_systems(&self, schedule: &mut Schedule) {
+        self.systems.iter().for_each(|systems| systems.0(schedule));
+    }
+
     pub(super) fn world(&self) -> cogline_ecs::Options {
         if self.always_split { self.world.always_split(true).segment_rows(4) } else { self.world }
     }
@@ -83,13 +112,13 @@ impl Threads {
     pub fn new(options: &Options) -> Result<Self, Error> {
         let pool = (options.threads > 0).then(|| ThreadPoolBuilder::new().num_threads(options.threads).build());
         let pool = pool.transpose().map_err(|cause| Error::Threads(cause.to_string()))?;
-        Ok(Self { pool: pool.map(Arc::new), always_split: options.always_split })
+        Ok(Self { pool: pool.map(Arc::new).or_else(|| options.pool.clone()), always_split: options.always_split })
     }
 
     /// Runs the ticks of a world with so many entities inside the pool, so that its passes need no hand-over.
     pub fn run<T: Send>(&self, entities: usize, ticks: impl FnOnce() -> T + Send) -> T {
         match &self.pool {
-            _ if entities < ENTITIES_FOR_THREADS && !self.always_split => ticks(),
+            _ if entities < ENTITIES_FOR_THREADS && !self.always_split => cogline_ecs::serially(ticks),
             Some(pool) => pool.install(ticks),
             None => rayon::scope(|_| ticks()),
         }

@@ -12,8 +12,8 @@ impl Simulation {
     pub fn fork(&self) -> Result<Self, Error> {
         let mut world = self.world.fork()?;
         lifecycle::restore_creatures(&mut world, self.world.the::<BrainTypes>().clone())?;
-        let Self { tracks_status, .. } = *self;
-        Ok(Self { world, schedule: tick_schedule(tracks_status), threads: self.threads.clone(), tracks_status })
+        let (threads, options, tracks_status) = (self.threads.clone(), self.options.clone(), self.tracks_status);
+        Ok(Self { world, schedule: tick_schedule(&options, tracks_status), threads, options, tracks_status })
     }
 
     /// Goes back to a [`fork`](Self::fork), which can be used again. The ids of entities built since are issued again.

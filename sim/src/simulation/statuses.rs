@@ -13,7 +13,7 @@ use crate::production::Craft;
 use crate::resources::Resources;
 use crate::slots::{Ring, Shelves, SlotId};
 use crate::status::Status;
-use crate::timesheet::{self, Inspector, Timesheet, Workers};
+use crate::timesheet::{self, Inspector, Timesheet, Workers, WorkersItem};
 use crate::units::{Size, Tick, Tile};
 use crate::vehicles::{Stop, Vehicle};
 
@@ -71,7 +71,7 @@ impl Simulation {
         if std::mem::replace(&mut self.tracks_status, on) == on {
             return;
         }
-        self.schedule = tick_schedule(on);
+        self.schedule = tick_schedule(&self.options, on);
         if on {
             let (entities, now): (Vec<_>, _) = (self.world.view::<Entity>().iter().collect(), self.tick());
             entities.into_iter().for_each(|entity| timesheet::open(&mut self.world, entity, now));
@@ -87,19 +87,25 @@ impl Simulation {
     }
 
     /// Visits every machine and inserter: in order of entity, then of [`Part`], then of instance.
-    pub fn for_each_status(&self, mut visit: impl FnMut(&StatusRow)) {
+    pub fn for_each_status(&self, visit: impl FnMut(&StatusRow)) {
+        self.visit_statuses(None, visit);
+    }
+
+    /// Visits the rows of all entities, or those of `only` one, without their `source` and `target`.
+    pub(super) fn visit_statuses(&self, only: Option<Entity>, mut visit: impl FnMut(&StatusRow)) {
         let (world, now) = (&self.world, self.tick());
         let shelves = Shelves { slots: world.the(), filters: world.the(), content: &world.the::<Catalog>().content };
         let inspector = Inspector { shelves, machines: world.the(), inserters: world.the() };
         let rings = world.view::<(&Ring, Entity)>();
-        let owners: AHashMap<_, _> = rings.iter().map(|(ring, entity)| (ring.first_slot, entity)).collect();
+        let owners: AHashMap<_, _> =
+            rings.iter().take_while(|_| only.is_none()).map(|(ring, entity)| (ring.first_slot, entity)).collect();
         let owner = |ring| owners.get(&ring).copied().filter(|_| ring != SlotId::NONE);
         let recipe = |craft: &Craft| craft.recipe(&inspector.machines[craft.kind]);
         let mut times = Vec::new();
 
         // A first term that is optional lets every entity through.
         let entities = world.view::<(Option<&Ring>, Entity, All<&Timesheet>, Workers)>();
-        entities.in_id_order().for_each(|(_, entity, sheets, workers)| {
+        let mut visit_entity = |(_, entity, sheets, workers): (Option<&Ring>, Entity, &[Timesheet], WorkersItem)| {
             let assemblers = workers.0.iter().map(|machine| (Part::Assembler, recipe(&machine.craft), None, None));
             let furnaces = workers.1.iter().map(|machine| (Part::Furnace, recipe(&machine.craft), None, None));
             let inserters =
@@ -113,7 +119,11 @@ impl Simulation {
                 });
                 visit(&StatusRow { entity, part, instance, recipe, source, target, status, since, times: &times });
             }
-        });
+        };
+        match only {
+            Some(entity) => entities.get(entity).into_iter().for_each(&mut visit_entity),
+            None => entities.in_id_order().for_each(visit_entity),
+        }
     }
 
     /// Visits every entity that has a place on the map: buildings, then vehicles, then hoppers, each in order of id.

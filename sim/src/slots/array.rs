@@ -199,6 +199,12 @@ impl Slots {
         NewRing { slots: self, first: SlotId::NONE, last: SlotId::NONE }
     }
 
+    /// Makes these slots a ring, in this order, and gives it.
+    pub fn link(&mut self, ids: &[SlotId]) -> SlotId {
+        ids.iter().zip(ids.iter().cycle().skip(1)).for_each(|(id, &next)| self.slots[id.index()].next = next);
+        ids.first().copied().unwrap_or(SlotId::NONE)
+    }
+
     /// Puts a ring's slots on the free list, in their order, so that the next ring is as compact as this one was.
     pub fn free_ring(&mut self, ring: SlotId) {
         let mut id = ring;

@@ -3,6 +3,7 @@
 mod composed;
 mod creatures;
 mod events;
+mod host;
 mod inserters;
 mod power;
 mod production;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use cogline_sim::scenario::{EntityTable, Scenario, read_entity};
+use cogline_sim::scenario::Scenario;
 use cogline_sim::{Entity, EntitySummary, GridFigures, ItemSummary, Options, Simulation};
 
 /// A twig is 60,000 watt-ticks: a second of 1 kW.
@@ -76,16 +76,7 @@ impl Factory {
     }
 
     pub fn build(&mut self, keys: &str) -> Result<Entity, cogline_sim::Error> {
-        let mut content = self.0.content().clone();
-        let (_, spec) = read_entity(
-            EntityTable::Text(keys),
-            &mut content,
-            &Default::default(),
-            self.0.names(),
-            &Default::default(),
-        )
-        .unwrap();
-        self.0.build(&spec)
+        self.0.build(keys)
     }
 
     pub fn entity(&self, name: &str) -> EntitySummary {

@@ -3,7 +3,6 @@ use serde_json::json;
 use super::*;
 use crate::blueprint::{Action, EntityIndex};
 use crate::content::FilterId;
-use crate::scenario::{EntityTable, read_entity};
 use crate::units::{Energy, Power, Ratio, Tick, Tile};
 
 #[test]
@@ -166,23 +165,4 @@ fn a_json_value_reads_like_the_text_and_its_errors_name_the_path() {
     );
     let error = Scenario::from_json(json(0)).load().unwrap_err().to_string();
     assert!(error.contains("scenario.entities[1].chest.slots"), "{error}");
-}
-
-#[test]
-fn an_entity_can_be_read_later_and_a_refused_one_changes_nothing() {
-    let Blueprint { mut content, prototypes, names, .. } =
-        blueprint(scenario(&format!("prototypes.lamp.electric.grid = 'new'\n{LINES}")));
-    let before = content.clone();
-    let taken = EntityTable::Text("name = 'line[0].box'\nprototype = 'lamp'");
-    assert!(
-        read_entity(taken, &mut content, &prototypes, &names, &Default::default())
-            .unwrap_err()
-            .to_string()
-            .contains("already")
-    );
-    assert_eq!(content, before);
-
-    let fresh = EntityTable::Json(json!({ "name": "lamp", "prototype": "lamp" }));
-    let (name, spec) = read_entity(fresh, &mut content, &prototypes, &names, &Default::default()).unwrap();
-    assert_eq!((name.as_deref(), &*content[spec.electrics[0].grid].name), (Some("lamp"), "new"));
 }

@@ -1,0 +1,24 @@
+//! What a host does between ticks. Each call checks first and changes afterwards, so a refused one changes nothing.
+
+mod build;
+mod details;
+mod field;
+mod items;
+mod lookup;
+
+use cogline_ecs::World;
+
+pub use self::details::{EntityDetails, StatusEntry};
+pub use self::field::{Field, FieldValues};
+use super::Simulation;
+
+impl Simulation {
+    /// The whole state, for the host's own components, resources and entities.
+    ///
+    /// The factory's entities go with [`remove`](Self::remove) and are switched with
+    /// [`set_enabled`](Self::set_enabled). Despawning one here leaves its slots behind, which
+    /// [`verify`](Self::verify) reports.
+    pub fn world_mut(&mut self) -> &mut World {
+        &mut self.world
+    }
+}
