@@ -81,7 +81,6 @@ pub use schedule::{
 };
 pub use threads::serially;
 pub use world::{ChildOf, ComponentMemory, EntityBuilder, HASH_VERSION, MemoryUse, World};
-pub use world::{ChildOf, ComponentMemory, EntityBuilder, MemoryUse, World};
 
 /// What the derives' output uses. It is no part of the API.
 #[doc(hidden)]
