@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use cogline_bench_harness::workloads::{ADD_REMOVE, ADD_REMOVE_ITERATE, INSTANCES_ARRAY, RANDOM_GET};
 use cogline_bench_harness::{
     Digest, InstanceStore, Pass, Roster, Shape, Store, component, components, for_each_component, rules,
 };
@@ -14,8 +15,11 @@ pub(crate) const LAYOUTS: [(&str, Layout); 2] = [(ARCHETYPE, Layout::Archetype),
 
 pub(crate) fn enter(roster: &mut Roster) {
     for (name, layout) in LAYOUTS {
-        let new = move || Cogline(World::with_layout(layout));
-        roster.library(name).store(new).instance_store(new);
+        let (plain, bulk) =
+            (move || Cogline::<false>(World::with_layout(layout)), move || Cogline::<true>(World::with_layout(layout)));
+        roster.library(name).store(plain).instance_store(plain);
+        roster.library(name).form("batch calls").only(&[ADD_REMOVE, ADD_REMOVE_ITERATE, RANDOM_GET]).store(bulk);
+        roster.library(name).form("instances as the key").only(&[INSTANCES_ARRAY]).instance_store(bulk);
     }
 }
 
@@ -30,7 +34,8 @@ component!(
     Part(u32)
 );
 
-pub(crate) struct Cogline(pub World);
+/// With `BULK`, it uses the calls that take many entities or instances in one loop, where there are such.
+pub(crate) struct Cogline<const BULK: bool = false>(pub World);
 
 pub(crate) fn sum<T: Component + Digest>(world: &mut World) -> u64 {
     let mut sum = 0_u64;
@@ -50,7 +55,7 @@ fn fall(mut velocities: Query<&mut Velocity>) {
     velocities.for_each(|velocity| rules::fall(&mut velocity.0));
 }
 
-impl Store for Cogline {
+impl<const BULK: bool> Store for Cogline<BULK> {
     type Id = Entity;
 
     fn spawn_batch(&mut self, indices: Range<u32>) {
@@ -73,16 +78,29 @@ impl Store for Cogline {
 
     fn add_boosts(&mut self, ids: &[Entity]) {
         let boosts = ids.iter().enumerate().map(|(place, &id)| (id, Boost(rules::boost(place))));
-        assert_eq!(self.0.insert_batch(boosts), ids.len());
+        if BULK {
+            assert_eq!(self.0.insert_batch(boosts), ids.len());
+        } else {
+            boosts.for_each(|(id, boost)| self.0.insert(id, boost).unwrap());
+        }
     }
 
     fn remove_boosts(&mut self, ids: &[Entity]) {
-        assert_eq!(self.0.remove_batch::<Boost>(ids.iter().copied()), ids.len());
+        if BULK {
+            assert_eq!(self.0.remove_batch::<Boost>(ids.iter().copied()), ids.len());
+        } else {
+            ids.iter().for_each(|&id| _ = self.0.remove::<Boost>(id).unwrap());
+        }
     }
 
     fn read_positions(&mut self, ids: &[Entity]) -> u64 {
-        let positions = self.0.query::<&Position>();
-        ids.iter().map(|&id| rules::read(&positions.get(id).unwrap().0)).sum()
+        let (mut positions, mut sum) = (self.0.query::<&Position>(), 0);
+        if BULK {
+            positions.for_each_of(ids.iter().copied(), |position| sum += rules::read(&position.0));
+        } else {
+            ids.iter().for_each(|&id| sum += rules::read(&positions.get(id).unwrap().0));
+        }
+        sum
     }
 
     fn advance(&mut self) -> Pass<Self> {
@@ -119,7 +137,7 @@ impl Store for Cogline {
     }
 }
 
-impl InstanceStore for Cogline {
+impl<const BULK: bool> InstanceStore for Cogline<BULK> {
     fn spawn_owner(&mut self, index: u32) {
         self.0.spawn((Owner(index), rules::parts(index).map(Part).collect::<Vec<_>>()));
     }
@@ -132,6 +150,10 @@ impl InstanceStore for Cogline {
 
     fn credit_owners(&mut self) -> Pass<Self> {
         Box::new(|Self(world)| {
+            if BULK {
+                let mut parts = world.query::<(&Part, &mut Owner)>();
+                return parts.for_each(|(part, owner)| rules::credit(&mut owner.0, part.0));
+            }
             world.query::<(&mut Owner, All<&Part>)>().for_each(|(owner, parts)| {
                 parts.iter().for_each(|part| rules::credit(&mut owner.0, part.0));
             });

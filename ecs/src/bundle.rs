@@ -36,19 +36,20 @@ pub trait Put {
     }
 }
 
-/// Refuses a bundle that holds a single-instance type twice: at compile time, unless the type is generic.
-#[inline(always)]
-pub(crate) fn check<B: Bundle>() -> Result<()> {
-    let is_undecided = const {
-        match B::USES.verdict() {
-            Verdict::Clash(identity) => panic!("{}", identity.given_twice),
-            verdict => matches!(verdict, Verdict::AskAtRunTime),
-        }
-    };
-    match is_undecided.then(|| B::USES.clash()).flatten() {
-        Some(component) => Err(Error::DuplicateComponent { component }),
-        None => Ok(()),
+/// Refuses a bundle that holds a single-instance type twice. Returns whether that must be asked again at run time.
+///
+/// Each public call evaluates it as a constant of its own, so that the compiler's message points at the user's line.
+pub(crate) const fn is_undecided<B: Bundle>() -> bool {
+    match B::USES.verdict() {
+        Verdict::Clash(identity) => panic!("{}", identity.given_twice),
+        verdict => matches!(verdict, Verdict::AskAtRunTime),
     }
+}
+
+#[inline(always)]
+pub(crate) fn check<B: Bundle>(is_undecided: bool) -> Result<()> {
+    let twice = is_undecided.then(|| B::USES.clash()).flatten();
+    twice.map_or(Ok(()), |component| Err(Error::DuplicateComponent { component }))
 }
 
 // SAFETY: one use, one call.

@@ -5,7 +5,7 @@ use std::fmt;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
-use crate::bundle::Bundle;
+use crate::bundle::{Bundle, is_undecided};
 use crate::component::{Component, Event, Resource};
 use crate::entity::Entity;
 use crate::error::{Error, Result};
@@ -86,7 +86,7 @@ impl Commands {
         &mut self,
         bundle: impl FnOnce(&Spawned) -> Result<B> + Send + Sync + 'static,
     ) -> Pending {
-        self.push_spawn(|world, spawned| world.try_spawn(bundle(spawned)?))
+        self.push_spawn(|world, spawned| world.try_spawn(bundle(spawned)?, const { is_undecided::<B>() }))
     }
 
     /// Queues [`EntityBuilder::spawn`].

@@ -90,3 +90,7 @@ pub mod __derive {
     pub use crate::reflect::detect::*;
     pub use crate::uses::Uses;
 }
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/store.md")]
+struct Guide;

@@ -12,6 +12,8 @@ mod scan;
 mod split;
 mod term;
 
+use std::mem::MaybeUninit;
+
 pub use borrows::All;
 pub use column_slice::ColumnSlice;
 pub use dynamic::DynamicQuery;
@@ -58,19 +60,19 @@ pub struct Query<'w, Q: Term, F: Filter = ()> {
     scan: Scan<'w, (Q, F)>,
 }
 
-/// Refuses terms that borrow one type twice, once mutably: at compile time, unless the type is generic.
-#[inline(always)]
-pub(crate) fn check<Q: Term>() -> Result<()> {
-    let is_undecided = const {
-        match Q::USES.verdict() {
-            Verdict::Clash(identity) => panic!("{}", identity.borrowed_twice),
-            verdict => matches!(verdict, Verdict::AskAtRunTime),
-        }
-    };
-    match is_undecided.then(|| Q::USES.clash()).flatten() {
-        Some(name) => Err(Error::BorrowConflict { name }),
-        None => Ok(()),
+/// Refuses terms that borrow one type twice, once mutably. Returns whether that must be asked again at run time.
+///
+/// Each public call evaluates it as a constant of its own, so that the compiler's message points at the user's line.
+pub(crate) const fn is_undecided<Q: Term>() -> bool {
+    match Q::USES.verdict() {
+        Verdict::Clash(identity) => panic!("{}", identity.borrowed_twice),
+        verdict => matches!(verdict, Verdict::AskAtRunTime),
     }
+}
+
+#[inline(always)]
+pub(crate) fn check<Q: Term>(is_undecided: bool) -> Result<()> {
+    is_undecided.then(|| Q::USES.clash()).flatten().map_or(Ok(()), |name| Err(Error::BorrowConflict { name }))
 }
 
 impl World {
@@ -80,7 +82,7 @@ impl World {
     /// If `Q` borrows a generic component type twice, once mutably. For any other type, that does not compile.
     #[inline]
     pub fn query<Q: Term>(&mut self) -> Query<'_, Q> {
-        self.query_filtered()
+        self.checked_query(const { is_undecided::<Q>() })
     }
 
     /// The entities that match `Q` and pass `F`.
@@ -89,7 +91,12 @@ impl World {
     /// As [`query`](Self::query).
     #[inline]
     pub fn query_filtered<Q: Term, F: Filter>(&mut self) -> Query<'_, Q, F> {
-        check::<Q>().unwrap_or_else(|error| panic!("{error}"));
+        self.checked_query(const { is_undecided::<Q>() })
+    }
+
+    #[inline(always)]
+    fn checked_query<Q: Term, F: Filter>(&mut self, is_undecided: bool) -> Query<'_, Q, F> {
+        check::<Q>(is_undecided).unwrap_or_else(|error| panic!("{error}"));
         self.storage.tidy();
         // SAFETY: the terms were just checked, and the world is borrowed mutably.
         unsafe { Query::new(Scope::of(self)) }
@@ -111,7 +118,7 @@ impl World {
 
 impl<'w, Q: Term, F: Filter> Query<'w, Q, F> {
     /// # Safety
-    /// `check::<Q>()` passes, and for `'w` nothing else writes what the terms use or reads what they write.
+    /// `check` passes for `Q`, and for `'w` nothing else writes what the terms use or reads what they write.
     #[inline]
     pub(crate) unsafe fn new(scope: Scope<'w>) -> Self {
         Self { scan: Scan { scope, terms: <(Q, F)>::in_world(scope.world) } }
@@ -219,6 +226,37 @@ impl<'w, Q: Term, F: Filter> Query<'w, Q, F> {
         }
     }
 
+    /// Calls `visit` with the item that [`get_mut`](Self::get_mut) gives for each of the entities that matches, in the
+    /// given order.
+    ///
+    /// In a large world this is about twice as fast as a loop of lookups: it finds a few entities before it touches any,
+    /// so that their cache misses overlap.
+    #[inline]
+    pub fn for_each_of(&mut self, entities: impl IntoIterator<Item = Entity>, mut visit: impl FnMut(Q::Item<'_>)) {
+        const GROUP: usize = 64;
+        let (scan, mut entities) = (self.scan, entities.into_iter());
+        let mut found = [MaybeUninit::uninit(); GROUP];
+        loop {
+            let mut count = 0;
+            for entity in entities.by_ref() {
+                // SAFETY: the query has the rights, and no item is alive. What is found so far is unshared already.
+                unsafe { self.unshare_entity(entity) };
+                if let Some(place) = scan.find(entity) {
+                    found[count].write(place);
+                    count += 1;
+                    if count == GROUP {
+                        break;
+                    }
+                }
+            }
+            // SAFETY: the first `count` are written, the query has the rights, and `visit` cannot keep an item.
+            found[..count].iter().for_each(|place| visit(unsafe { Scan::<(Q, F)>::first_item(place.assume_init()) }.0));
+            if count < GROUP {
+                return;
+            }
+        }
+    }
+
     /// The items of several entities at once. `None` if one does not match, or is named twice.
     pub fn get_many_mut<const N: usize>(&mut self, entities: [Entity; N]) -> Option<[Q::Item<'_>; N]> {
         if (0..N).any(|index| entities[..index].contains(&entities[index]) || !self.contains(entities[index])) {
@@ -236,7 +274,8 @@ impl<'w, Q: Term, F: Filter> Query<'w, Q, F> {
     #[inline(always)]
     unsafe fn unshare_entity(&self, entity: Entity) {
         let storage = &self.scan.scope.world.storage;
-        if storage.may_share()
+        if Scan::<Q>::WRITES
+            && storage.may_share()
             && let Some(location) = storage.directory.get(entity)
         {
             // SAFETY: as the caller promises.

@@ -70,7 +70,7 @@ impl<Q: Term> Copy for Scan<'_, Q> {}
 
 impl<'w, Q: Term> Scan<'w, Q> {
     pub const REPEATS: bool = <Q::After<Start>>::REPEATS;
-    const WRITES: bool = Q::USES.count_in_mode(Mode::Exclusive) > 0;
+    pub const WRITES: bool = Q::USES.count_in_mode(Mode::Exclusive) > 0;
 
     /// The same scan, with each visit's entity in front.
     pub fn with_entity(self) -> Scan<'w, (Entity, Q)> {
@@ -168,9 +168,19 @@ impl<'w, Q: Term> Scan<'w, Q> {
     where
         'w: 'a,
     {
-        let (word, bit) = self.find(entity)?;
+        // SAFETY: as the caller promises.
+        self.find(entity).map(|found| unsafe { Self::first_item(found) })
+    }
+
+    /// # Safety
+    /// As for `Term::item`, with what `find` gave.
+    #[inline(always)]
+    pub unsafe fn first_item<'a>((word, bit): (Q::InWord<'w>, usize)) -> Q::Item<'a>
+    where
+        'w: 'a,
+    {
         // SAFETY: the row matches, and the rest is as the caller promises.
-        Some(unsafe { Q::item::<Start>(word, Visit { slot: Self::instances(word, bit).start, ..Visit::row(bit, 0) }) })
+        unsafe { Q::item::<Start>(word, Visit { slot: Self::instances(word, bit).start, ..Visit::row(bit, 0) }) }
     }
 
     /// Visits every match in a span, with the widest vector instructions that there are.

@@ -3,6 +3,7 @@
 use std::marker::PhantomData;
 
 use super::access::Access;
+use crate::change::Stamp;
 use crate::commands::Commands;
 use crate::error::Result;
 use crate::query::{self, Filter, Query, Scope, Term};
@@ -13,6 +14,13 @@ use crate::world::{SystemState, World};
 pub struct Context<'w> {
     pub(super) scope: Scope<'w>,
     pub(super) state: &'w SystemState,
+}
+
+impl<'w> Context<'w> {
+    #[inline(always)]
+    pub(super) fn new(world: &'w World, state: &'w SystemState, now: Stamp, is_in_id_order: bool) -> Self {
+        Self { scope: Scope { since: state.last_run, now, is_in_id_order, ..Scope::of(world) }, state }
+    }
 }
 
 /// What a parameter sees when its schedule first meets a world.
@@ -75,7 +83,7 @@ unsafe impl<Q: Term, F: Filter> SystemParam for Query<'_, Q, F> {
     type Kept = ();
 
     fn access() -> Result<Access> {
-        query::check::<Q>()?;
+        query::check::<Q>(const { query::is_undecided::<Q>() })?;
         Ok(Access::of_components(&<(Q, F)>::USES))
     }
 

@@ -4,11 +4,10 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::access::Access;
-use super::param::{Binding, Context};
+use super::param::Binding;
 use super::system::{Failure, System};
 use crate::change::Stamp;
 use crate::error::{Error, Result};
-use crate::query::Scope;
 use crate::world::World;
 
 /// How long a system has taken, from [`Schedule::times`](crate::Schedule::times).
@@ -78,11 +77,9 @@ impl Slot {
         let mut goes_on = true;
         for (step, (_, state)) in self.system.steps.iter_mut().zip(&self.states) {
             let state = &world.systems.list[*state];
-            let scope =
-                Scope { since: state.last_run, now: self.now, is_in_id_order: access.sends, ..Scope::of(world) };
             self.steps_run += 1;
             // SAFETY: as the caller promises.
-            goes_on = unsafe { step.run(Context { scope, state }) }.unwrap_or_else(|failure| {
+            goes_on = unsafe { step.run(world, state, self.now, access.sends) }.unwrap_or_else(|failure| {
                 self.failure = Some(failure);
                 false
             });

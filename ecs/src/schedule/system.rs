@@ -5,12 +5,13 @@ use std::marker::PhantomData;
 
 use super::access::{Access, Subject};
 use super::param::{Binding, Context, SystemParam};
+use crate::change::Stamp;
 use crate::entity::Entity;
 use crate::error::Result;
 use crate::query::{ColumnSlice, DynamicQuery};
 use crate::reflect::short_name;
 use crate::uses::Mode;
-use crate::world::World;
+use crate::world::{SystemState, World};
 
 pub(super) type Failure = Box<dyn std::error::Error + Send + Sync>;
 
@@ -73,9 +74,17 @@ pub(super) trait Step: Send {
 
     fn bind(&mut self, _: &mut Binding<'_>) {}
 
+    /// It takes the parts of a `Context`, as those travel in registers.
+    ///
     /// # Safety
     /// As for `SystemParam::fetch`.
-    unsafe fn run(&mut self, context: Context<'_>) -> Result<bool, Failure>;
+    unsafe fn run(
+        &mut self,
+        world: &World,
+        state: &SystemState,
+        now: Stamp,
+        in_id_order: bool,
+    ) -> Result<bool, Failure>;
 
     fn finish(&mut self, _: Option<&mut World>) {}
 }
@@ -102,7 +111,14 @@ impl<F: Function<S>, S> Step for FunctionStep<F, S> {
         F::Params::bind(&mut self.kept, binding);
     }
 
-    unsafe fn run(&mut self, context: Context<'_>) -> Result<bool, Failure> {
+    unsafe fn run(
+        &mut self,
+        world: &World,
+        state: &SystemState,
+        now: Stamp,
+        in_id_order: bool,
+    ) -> Result<bool, Failure> {
+        let context = Context::new(world, state, now, in_id_order);
         // SAFETY: as the caller promises.
         let params = unsafe { F::Params::fetch(&mut self.kept, context) }?;
         (self.interpret)(self.function.call(params))
@@ -130,7 +146,14 @@ impl<F: Fn(&[Entity], [ColumnSlice<'_>; N]) -> Result<()> + Send + Sync, const N
         Ok(access)
     }
 
-    unsafe fn run(&mut self, context: Context<'_>) -> Result<bool, Failure> {
+    unsafe fn run(
+        &mut self,
+        world: &World,
+        state: &SystemState,
+        now: Stamp,
+        in_id_order: bool,
+    ) -> Result<bool, Failure> {
+        let context = Context::new(world, state, now, in_id_order);
         // SAFETY: as the caller promises.
         unsafe { self.0.par_for_each_in(context.scope, &self.1) }?;
         Ok(true)

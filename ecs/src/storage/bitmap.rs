@@ -39,6 +39,11 @@ impl Bitmap {
         }
     }
 
+    #[inline(always)]
+    pub fn word_mut(&mut self, word: usize) -> Option<&mut u64> {
+        self.0.get_mut(word)
+    }
+
     /// Sets a bit if it is clear and its word exists, and returns whether it did.
     #[inline(always)]
     pub fn try_insert(&mut self, row: usize) -> bool {

@@ -14,7 +14,7 @@ use std::{mem, ptr, thread};
 use super::bitmap::Bitmap;
 use super::buffer::Buffer;
 use super::packing::Packing;
-use super::word::Word;
+use super::word::{Word, WordEdit};
 use crate::change::{Mark, Stamp, Stamps};
 use crate::reflect::Descriptor;
 
@@ -162,6 +162,14 @@ impl Column {
             self.holders += 1;
         }
         is_open
+    }
+
+    /// Lends 64 rows for many additions or removals, if those take no more than changing bits.
+    #[inline(always)]
+    pub(crate) fn edit_word<T>(&mut self, word: usize) -> Option<WordEdit<'_, T>> {
+        let is_simple = self.packing.is_none() && self.stamps.is_none() && word * 64 + 64 <= self.values.capacity();
+        let present = self.present.word_mut(word).filter(|_| is_simple)?;
+        Some(WordEdit::new(self.values.typed_slot(word * 64), present, &mut self.holders))
     }
 
     /// Forgets a row's value, if there is one and it lies by row. It stays in its slot, for the caller to move out.

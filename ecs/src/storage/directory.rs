@@ -40,6 +40,11 @@ impl Location {
     }
 
     #[inline(always)]
+    pub fn is_in_word_of(self, other: Self) -> bool {
+        self.0 ^ other.0 < 64
+    }
+
+    #[inline(always)]
     pub fn row(self) -> usize {
         self.0 as usize % MAX_ROWS
     }

@@ -40,7 +40,7 @@ pub(crate) use store::{Store, StoreId};
 pub(crate) use table::TableId;
 use table::{COMMON_TABLE, Tables};
 pub(crate) use values::Values;
-pub(crate) use word::Word;
+pub(crate) use word::{Word, WordEdit};
 
 use crate::entity::Entity;
 use crate::error::{Error, Result};

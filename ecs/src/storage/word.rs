@@ -1,4 +1,4 @@
-//! A column's view of 64 rows, as a query's inner loop sees it.
+//! Views of 64 rows of a column, for inner loops.
 
 use std::ops::Range;
 use std::ptr;
@@ -47,5 +47,54 @@ impl<T> Word<T> {
         }
         // SAFETY: `ends` has an entry for each row of the word that holds the type.
         unsafe { (if holder == 0 { 0 } else { *self.ends.add(holder - 1) as usize })..*self.ends.add(holder) as usize }
+    }
+}
+
+/// 64 rows of a column that lies by row, under edit. The bits and the count stay in registers until it is dropped.
+pub(crate) struct WordEdit<'a, T> {
+    values: *mut T,
+    present: u64,
+    holders: usize,
+    home: (&'a mut u64, &'a mut usize),
+}
+
+impl<'a, T> WordEdit<'a, T> {
+    #[inline(always)]
+    pub(super) fn new(values: *mut T, present: &'a mut u64, holders: &'a mut usize) -> Self {
+        Self { values, present: *present, holders: *holders, home: (present, holders) }
+    }
+
+    /// Gives the value back if the row has one already.
+    ///
+    /// # Safety
+    /// The column is of `T`, and `bit` is below 64.
+    #[inline(always)]
+    pub unsafe fn put(&mut self, bit: usize, value: T) -> Result<(), T> {
+        if self.present >> bit & 1 == 1 {
+            return Err(value);
+        }
+        (self.present, self.holders) = (self.present | 1 << bit, self.holders + 1);
+        // SAFETY: the row has a slot, which is empty.
+        unsafe { self.values.add(bit).write(value) };
+        Ok(())
+    }
+
+    /// # Safety
+    /// As for `put`.
+    #[inline(always)]
+    pub unsafe fn take(&mut self, bit: usize) -> Option<T> {
+        if self.present >> bit & 1 == 0 {
+            return None;
+        }
+        (self.present, self.holders) = (self.present & !(1 << bit), self.holders - 1);
+        // SAFETY: the slot held a value, which the column has just given up.
+        Some(unsafe { self.values.add(bit).read() })
+    }
+}
+
+impl<T> Drop for WordEdit<'_, T> {
+    #[inline(always)]
+    fn drop(&mut self) {
+        (*self.home.0, *self.home.1) = (self.present, self.holders);
     }
 }

@@ -149,7 +149,7 @@ impl World {
     /// old value. The entity stays in its row, so this is cheap.
     #[inline]
     pub fn insert<B: Bundle>(&mut self, entity: Entity, bundle: B) -> Result<()> {
-        bundle::check::<B>()?;
+        bundle::check::<B>(const { bundle::is_undecided::<B>() })?;
         let location = self.storage.locate(entity)?;
         let mut insertion = Insertion::new(self, entity, location);
         bundle.put(&mut insertion);

@@ -25,12 +25,12 @@ impl World {
     /// If the bundle holds a generic single-instance type twice. For any other type, that does not compile.
     #[inline]
     pub fn spawn<B: Bundle>(&mut self, bundle: B) -> Entity {
-        self.try_spawn(bundle).unwrap_or_else(|error| panic!("{error}"))
+        self.try_spawn(bundle, const { bundle::is_undecided::<B>() }).unwrap_or_else(|error| panic!("{error}"))
     }
 
     #[inline(always)]
-    pub(crate) fn try_spawn<B: Bundle>(&mut self, bundle: B) -> Result<Entity> {
-        bundle::check::<B>()?;
+    pub(crate) fn try_spawn<B: Bundle>(&mut self, bundle: B, is_undecided: bool) -> Result<Entity> {
+        bundle::check::<B>(is_undecided)?;
         let table = self.bundle_table::<B>();
         let (entity, location) = self.storage.push_row(table);
         let mut insertion = Insertion::new(self, entity, location);
@@ -48,7 +48,7 @@ impl World {
         let (first, table) = (self.storage.next_id, self.bundle_table::<B>());
         let stores = self.register_all(&B::USES);
         let is_simple = const { B::USES.count() <= WIDEST_BATCH && B::USES.count_in_mode(Mode::Shared) == 0 }
-            && bundle::check::<B>().is_ok()
+            && bundle::check::<B>(const { bundle::is_undecided::<B>() }).is_ok()
             && stores.iter().all(|&store| !self.storage.stores[store].is_watched);
         self.deferring_reactions(|world| {
             loop {

@@ -34,6 +34,7 @@ fn pool(threads: usize) -> rayon::ThreadPool {
 }
 
 #[test]
+#[ignore = "slow, and tied to one compiler version's wording; .ci/run runs it"]
 fn forbidden_borrows_do_not_compile() {
     let cases = trybuild::TestCases::new();
     // With a case that passes, trybuild builds rather than checks, and so evaluates constants.

@@ -51,6 +51,9 @@ macro_rules! assert_visits {
         assert_eq!(query.in_id_order().iter().map(pick).collect::<Vec<_>>(), expected);
         assert_eq!(query.par_collect(|item| Some(pick(item))), expected);
         assert_eq!((query.count(), query.is_empty()), (expected.len(), expected.is_empty()));
+        let mut firsts = Vec::new();
+        query.for_each_of($world.entities().chain([Entity::NONE]), |item| firsts.push(pick(item)));
+        assert!(firsts.iter().eq(expected.chunk_by(|a, b| a.0 == b.0).map(|visits| &visits[0])));
         for visits in expected.chunk_by(|a, b| a.0 == b.0) {
             assert_eq!(query.get(visits[0].0).map(pick).as_ref(), visits.first());
         }
