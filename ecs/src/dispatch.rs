@@ -44,3 +44,13 @@ impl Dispatch {
 fn portably<R>(work: impl FnOnce() -> R) -> R {
     work()
 }
+
+/// Starts to load an address into the cache. Any address will do.
+#[inline(always)]
+pub(crate) fn prefetch<T>(_address: *const T) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: a prefetch cannot fault, and every x86-64 processor has it.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch(_address.cast(), std::arch::x86_64::_MM_HINT_T0);
+    }
+}

@@ -77,6 +77,9 @@ impl Pool<'_> {
             None => rayon::in_place_scope(|scope| (scope.spawn(|_| there()), here())),
         };
         #[cfg(not(feature = "threads"))]
-        (there(), here());
+        {
+            there();
+            here();
+        }
     }
 }

@@ -7,8 +7,10 @@ use std::slice;
 use super::term::{Place, ReadOnly, Term, Visit};
 use crate::change::{Mark, Stamp};
 use crate::component::{Component, RefMut};
+use crate::dispatch::prefetch;
 use crate::kind::keying::Keying;
 use crate::kind::{Instances, Single, Tracking};
+use crate::storage::bitmap::rank;
 use crate::storage::{Column, SegmentId, Store, Word};
 use crate::uses::{Mode, Uses};
 use crate::world::World;
@@ -111,6 +113,17 @@ unsafe impl<T: Component> Term for &T {
     }
 
     #[inline(always)]
+    fn prefetch(word: Word<T>, bit: usize) {
+        let holder = rank(word.occupied, bit);
+        // Where instances start must itself be loaded first.
+        if T::Instances::IS_MULTI {
+            prefetch(word.ends.wrapping_add(holder))
+        } else {
+            prefetch(word.values.wrapping_add(holder))
+        }
+    }
+
+    #[inline(always)]
     fn repeating<K: Keying>(word: Word<T>) -> Option<Word<()>> {
         (T::Instances::IS_MULTI && !K::HAS_KEY).then(|| word.untyped())
     }
@@ -173,6 +186,11 @@ unsafe impl<T: Component> Term for &mut T {
     #[inline(always)]
     fn in_word<'w, K: Keying>((column, now): Self::InSegment<'w>, word: usize) -> Self::InWord<'w> {
         (column.word(word), first_mark::<T>(column, word, now))
+    }
+
+    #[inline(always)]
+    fn prefetch((word, _): Self::InWord<'_>, bit: usize) {
+        <&T>::prefetch(word, bit);
     }
 
     #[inline(always)]

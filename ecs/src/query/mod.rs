@@ -229,7 +229,7 @@ impl<'w, Q: Term, F: Filter> Query<'w, Q, F> {
     /// Calls `visit` with the item that [`get_mut`](Self::get_mut) gives for each of the entities that matches, in the
     /// given order.
     ///
-    /// In a large world this is about twice as fast as a loop of lookups: it finds a few entities before it touches any,
+    /// In a large world this is faster than a loop of lookups: it finds a few entities before it touches any,
     /// so that their cache misses overlap.
     #[inline]
     pub fn for_each_of(&mut self, entities: impl IntoIterator<Item = Entity>, mut visit: impl FnMut(Q::Item<'_>)) {
@@ -242,6 +242,7 @@ impl<'w, Q: Term, F: Filter> Query<'w, Q, F> {
                 // SAFETY: the query has the rights, and no item is alive. What is found so far is unshared already.
                 unsafe { self.unshare_entity(entity) };
                 if let Some(place) = scan.find(entity) {
+                    <(Q, F)>::prefetch(place.0, place.1);
                     found[count].write(place);
                     count += 1;
                     if count == GROUP {

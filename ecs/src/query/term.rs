@@ -114,6 +114,11 @@ pub unsafe trait Term {
     #[doc(hidden)]
     fn in_word<'w, K: Keying>(segment: Self::InSegment<'w>, word: usize) -> Self::InWord<'w>;
 
+    /// Starts to load a row's values.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn prefetch(_: Self::InWord<'_>, _bit: usize) {}
+
     /// The column of the primary key, if this term has it and it repeats.
     #[doc(hidden)]
     #[inline(always)]
@@ -229,6 +234,11 @@ macro_rules! tuple_term {
             #[inline(always)]
             fn in_word<'w, Key: Keying>(segment: Self::InSegment<'w>, word: usize) -> Self::InWord<'w> {
                 with_keying!(tuple_method (in_word segment word) Key; [] $($name $index)*)
+            }
+
+            #[inline(always)]
+            fn prefetch(word: Self::InWord<'_>, bit: usize) {
+                $($name::prefetch(word.$index, bit);)*
             }
 
             #[inline(always)]

@@ -137,7 +137,7 @@ impl Trial {
                 *machines = numbers;
             }
             3 => {
-                self.world.retain_instances(entity, |machine: &Machine| machine.0 % 3 == 0).unwrap();
+                self.world.retain_instances(entity, |machine: &Machine| machine.0.is_multiple_of(3)).unwrap();
                 machines.retain(|machine| machine % 3 == 0);
             }
             4 => {
