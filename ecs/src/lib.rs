@@ -94,3 +94,7 @@ pub mod __derive {
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/store.md")]
 struct Guide;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../README.md")]
+struct Readme;
