@@ -8,8 +8,11 @@ use serde::{Deserialize, Serialize};
 /// The id of an entity. Ids count from 1 in each world, only grow, and are never reused, so a stale one stays dead.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Pod, Zeroable, Serialize, Deserialize)]
 #[repr(transparent)]
-#[serde(transparent)]
+#[serde(rename = "cogline_ecs::Entity")]
 pub struct Entity(u64);
+
+/// The name by which a serializer can tell an id from any other number.
+pub(crate) const SERDE_NAME: &str = "cogline_ecs::Entity";
 
 impl Entity {
     /// An id that no entity ever has, and the default. It stands for "nobody" in plain data, which has no `Option`.

@@ -39,6 +39,18 @@ pub enum Error {
     /// A hash or snapshot met a type whose value it cannot read.
     #[error("`{name}` cannot be hashed or saved: {cause}")]
     NotEncodable { name: String, cause: String },
+    /// The bytes are no snapshot, or a damaged one, or one of a newer format.
+    #[error("the snapshot cannot be read: {cause}")]
+    BadSnapshot { cause: String },
+    /// A snapshot holds values of types that the [`Loader`](crate::snapshot::Loader) was not told of.
+    #[error("the snapshot holds types that this program does not know: `{}`", names.join("`, `"))]
+    UnknownTypes { names: Vec<String> },
+    /// A saved value does not fit its type as that is now.
+    #[error("`{name}` cannot be loaded: {cause}")]
+    Migration { name: String, cause: String },
+    /// A snapshot's file could not be read or written.
+    #[error("{}: {cause}", path.display())]
+    File { path: std::path::PathBuf, cause: std::io::Error },
     /// A type's definition is wrong, or it was used as something that it is not.
     #[error("component type `{component}`: {cause}")]
     BadType { component: String, cause: String },

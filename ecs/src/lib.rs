@@ -53,6 +53,7 @@ mod reflect;
 pub mod regression;
 mod scatter;
 mod schedule;
+pub mod snapshot;
 mod storage;
 mod threads;
 mod type_map;

@@ -9,6 +9,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::descriptor::{Codec, Descriptor, Link, Persistence, TypeKey, short_name};
+use super::message_pack;
 use super::shape::Shape;
 use crate::entity::Entity;
 
@@ -94,8 +95,10 @@ impl<T: 'static> Description<T> {
             encode: |value, out| {
                 // SAFETY: a descriptor's functions are only called on values of its type.
                 let value = unsafe { &*value.cast::<T>() };
-                rmp_serde::encode::write_named(out, value).map_err(|error| error.to_string())
+                message_pack::write(value, out)
             },
+            // SAFETY: a descriptor's functions are only called with room for a value of its type.
+            decode: |input, to| message_pack::read(input).map(|value| unsafe { to.cast::<T>().write_unaligned(value) }),
         });
         self
     }

@@ -31,6 +31,8 @@ pub(crate) enum Persistence {
 #[derive(Clone, Copy)]
 pub(crate) struct Codec {
     pub encode: unsafe fn(*const u8, &mut Vec<u8>) -> Result<(), String>,
+    /// Takes one value off the front of the input. It writes nothing if it fails.
+    pub decode: unsafe fn(&mut &[u8], *mut u8) -> Result<(), String>,
 }
 
 /// What makes a component a relationship.
@@ -172,6 +174,27 @@ impl Descriptor {
                 "it is not plain data; derive `Serialize` and `Deserialize` for it, or declare it `transient`"
                     .to_owned(),
             )),
+        }
+    }
+
+    /// Undoes `encode` for plain data. Padding becomes zeros.
+    ///
+    /// # Safety
+    /// `encoded` is the encoded form of `count` values of this type, and `to` has room for them.
+    pub unsafe fn decode_plain(&self, encoded: &[u8], count: usize, to: *mut u8) {
+        let spans = self.spans.as_deref().unwrap_or_default();
+        let width: usize = spans.iter().map(Range::len).sum();
+        assert!(encoded.len() >= width * count);
+        // SAFETY: the spans lie inside a value, and the length of the input was just checked.
+        unsafe {
+            if width < self.size() {
+                to.write_bytes(0, self.size() * count);
+            }
+            let mut from = encoded.as_ptr();
+            for span in spans {
+                copy_strided(from, width, to.wrapping_add(span.start), self.size(), span.len(), count);
+                from = from.wrapping_add(span.len());
+            }
         }
     }
 }

@@ -4,6 +4,7 @@
 mod description;
 mod descriptor;
 pub(crate) mod detect;
+pub(crate) mod message_pack;
 mod shape;
 
 pub use description::{Description, OnTargetDespawn};

@@ -13,6 +13,7 @@ use crate::error::Result;
 use crate::reflect::Description;
 use crate::storage::{SplitCell, Values};
 use crate::uses::Mode;
+use crate::world::SavedLocal;
 use crate::world::missing_resource;
 
 /// A system's parameter that reads a resource.
@@ -176,7 +177,10 @@ where
         let locals = &mut binding.world.systems.list[binding.system].locals;
         if locals.get(*index).is_none_or(|local| !local.holds::<T>()) {
             let mut local = Values::of(Description::<T>::new().with_clone().with_default().with_serde());
-            local.push(T::default());
+            let saved = locals.get(*index).filter(|local| local.holds::<SavedLocal>());
+            // A saved value that does not fit stays as it is, and `fetch` reports it.
+            let Ok(value) = saved.map_or_else(|| Ok(T::default()), |saved| SavedLocal::read(saved)) else { return };
+            local.push(value);
             locals.splice(*index..locals.len().min(*index + 1), [SplitCell::new(local)]);
         }
     }
@@ -184,7 +188,11 @@ where
     #[inline]
     unsafe fn fetch<'w>(index: &'w mut usize, context: Context<'w>) -> Result<Self::Item<'w>> {
         // SAFETY: only this parameter has the index.
-        Ok(Local(&mut unsafe { context.state.locals[*index].lend() }.as_mut_slice()[0]))
+        let local = unsafe { context.state.locals[*index].lend() };
+        if !local.holds::<T>() {
+            SavedLocal::read::<T>(local)?;
+        }
+        Ok(Local(&mut local.as_mut_slice()[0]))
     }
 }
 

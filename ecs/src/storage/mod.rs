@@ -33,6 +33,7 @@ use std::sync::atomic::Ordering::Relaxed;
 pub(crate) use column::Column;
 use directory::Directory;
 pub(crate) use directory::{Location, MAX_ROWS, SegmentId};
+pub(crate) use id_order::Run;
 pub(crate) use log::Log;
 pub(crate) use segment::{Rows, Segment};
 pub(crate) use shared::SplitCell;
@@ -217,6 +218,39 @@ impl Storage {
         self.directory.push(Entity::from_id(first), Location::new(segment, new_rows.start), count);
         self.next_id += count as u64;
         self.living += count;
+    }
+
+    /// Adds rows for a snapshot's ids, which ascend, to the end of a table. `index_rows` must follow.
+    pub fn append_rows(&mut self, table: TableId, mut ids: &[Entity], mut on_run: impl FnMut(Run)) {
+        while let Some(&next) = ids.first() {
+            let (segment, first) = self.open_segment(table, next);
+            let (taken, rest) = ids.split_at(ids.len().min(self.options.segment_rows - first));
+            let rows = self.rows_mut(segment);
+            rows.ids.extend_from_slice(taken);
+            rows.alive.insert_range(first..first + taken.len());
+            rows.living += taken.len();
+            self.living += taken.len();
+            on_run((segment, first..first + taken.len()));
+            ids = rest;
+        }
+    }
+
+    /// Builds the directory from the rows. It returns an id that two tables have, if there is one.
+    pub fn index_rows(&mut self) -> Result<(), Entity> {
+        let (mut directory, mut last) = (Directory::default(), Entity::NONE);
+        for run in self.entity_runs() {
+            let ids = self.ids(&run);
+            if ids[0] <= last {
+                return Err(ids[0]);
+            }
+            last = ids[ids.len() - 1];
+            let step = if last.id() - ids[0].id() == ids.len() as u64 - 1 { ids.len() } else { 1 };
+            (0..ids.len())
+                .step_by(step)
+                .for_each(|at| directory.push(ids[at], Location::new(run.0, run.1.start + at), step));
+        }
+        self.directory = directory;
+        Ok(())
     }
 
     /// Leaves a hole for an entity whose components are gone.

@@ -98,6 +98,28 @@ impl Values {
         Ok(copy)
     }
 
+    /// Where the first value is.
+    pub fn as_ptr(&self) -> *const u8 {
+        self.buffer.slot(0)
+    }
+
+    /// Forgets the values without dropping them, once they have been moved elsewhere.
+    pub fn disown(&mut self) {
+        self.len = 0;
+    }
+
+    /// As `push_with`, for a `write` that may fail instead.
+    ///
+    /// # Safety
+    /// If `write` succeeds, it has put one value of the list's type where it is told to.
+    pub unsafe fn try_push_with<E>(&mut self, write: impl FnOnce(*mut u8) -> Result<(), E>) -> Result<(), E> {
+        let mut outcome = Ok(());
+        // SAFETY: a slot that was not filled is given up at once.
+        unsafe { self.push_with(|slot| outcome = write(slot)) }
+        self.len -= usize::from(outcome.is_err());
+        outcome
+    }
+
     /// Appends the values as `Descriptor::encode` does.
     pub fn encode(&self, out: &mut Vec<u8>) -> Result<()> {
         // SAFETY: the first `len` slots hold values.

@@ -78,7 +78,11 @@ fn hash_ids<'a>(lists: impl Iterator<Item = &'a [Entity]>) -> u64 {
 }
 
 impl World {
-    /// A hash of the entities, their components, the resources and the next id. Transient and unhashed types are left out.
+    /// Grows whenever a release gives some state another [`state_hash`](Self::state_hash). Keep it beside stored hashes.
+    pub const HASH_VERSION: u32 = 1;
+
+    /// A hash of the entities, their components, the resources and the next id. Transient and unhashed types are left out,
+    /// and so is what depends on the schedule: change stamps, events and systems' locals.
     ///
     /// Equal states hash equally on every platform, in both layouts, however they came about.
     ///

@@ -27,7 +27,7 @@ pub use hash::HASH_VERSION;
 pub use memory::{ComponentMemory, MemoryUse};
 pub use relations::ChildOf;
 pub(crate) use resources::missing as missing_resource;
-pub(crate) use system_states::{LogId, SystemState};
+pub(crate) use system_states::{LogId, SavedLocal, SystemState};
 
 use crate::change::Stamp;
 use crate::component::Component;

@@ -3,12 +3,15 @@
 //! It lives in the world, under the system's name, so that a fork, a rollback or a snapshot takes it along, and so that
 //! one schedule can run on several worlds.
 
-use std::any::TypeId;
+use std::any::{TypeId, type_name};
 use std::sync::{Arc, Weak};
+
+use serde::de::DeserializeOwned;
 
 use super::World;
 use crate::change::Stamp;
-use crate::error::Result;
+use crate::error::{Error, Result};
+use crate::reflect::{Description, message_pack, short_name};
 use crate::storage::{Log, SplitCell, Values};
 
 pub(crate) struct SystemState {
@@ -24,6 +27,24 @@ pub(crate) struct SystemState {
 impl SystemState {
     pub fn new(key: String) -> Self {
         Self { key, last_run: Stamp::default(), locals: Vec::new(), claim: None }
+    }
+}
+
+/// A `Local` as a snapshot had it. Its type is only known once its system runs.
+#[derive(Clone)]
+pub(crate) struct SavedLocal(pub Vec<u8>);
+
+impl SavedLocal {
+    pub fn into_values(self) -> Values {
+        let mut values = Values::of(Description::<Self>::new().with_clone());
+        values.push(self);
+        values
+    }
+
+    #[cold]
+    pub fn read<T: DeserializeOwned>(saved: &Values) -> Result<T> {
+        message_pack::read(&mut &saved.as_slice::<Self>()[0].0[..])
+            .map_err(|cause| Error::Migration { name: format!("Local<{}>", short_name(type_name::<T>())), cause })
     }
 }
 

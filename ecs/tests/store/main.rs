@@ -9,6 +9,7 @@ mod panics;
 mod queries;
 mod reactions;
 mod schedule;
+mod snapshots;
 mod worlds;
 
 use cogline_ecs::{Component, Layout, Options, World};

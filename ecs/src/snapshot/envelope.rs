@@ -1,0 +1,104 @@
+//! What is round a snapshot's body: the header, compression, and the file.
+
+use std::borrow::Cow;
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::Path;
+use std::process;
+
+use lz4_flex::block;
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::wire::{Reader, Writer, damaged};
+use crate::error::{Error, Result};
+
+/// The first byte is not ASCII, so no text file starts like this.
+const MAGIC: &[u8; 8] = b"\x89COGLINE";
+const VERSION: u32 = 1;
+/// The checksum covers all that follows it.
+const CHECKSUM_END: usize = 20;
+pub(super) const HEADER_BYTES: usize = 29;
+/// A body is compressed in blocks of this size, so that reading never trusts a length further.
+const BLOCK_BYTES: usize = 1 << 16;
+
+/// Whether the bytes start as a snapshot does. The first eight are enough to tell.
+pub fn is_snapshot(bytes: &[u8]) -> bool {
+    bytes.starts_with(MAGIC)
+}
+
+/// Finishes a file that is a body behind room for the header.
+pub(super) fn seal(mut file: Vec<u8>, is_compressed: bool) -> Vec<u8> {
+    if is_compressed {
+        let mut packed = vec![0; HEADER_BYTES];
+        file[HEADER_BYTES..].chunks(BLOCK_BYTES).for_each(|chunk| packed.blob(&block::compress(chunk)));
+        file = packed;
+    }
+    let length = file.len() as u64;
+    file[..8].copy_from_slice(MAGIC);
+    file[8..12].copy_from_slice(&VERSION.to_le_bytes());
+    file[20..28].copy_from_slice(&length.to_le_bytes());
+    file[28] = is_compressed.into();
+    let checksum = xxh3_64(&file[CHECKSUM_END..]);
+    file[12..CHECKSUM_END].copy_from_slice(&checksum.to_le_bytes());
+    file
+}
+
+/// Checks a file, and returns its body.
+pub(super) fn open(file: &[u8]) -> Result<Cow<'_, [u8]>> {
+    let refuse = |cause: String| Err(Error::BadSnapshot { cause });
+    if file.is_empty() {
+        return refuse("it is empty".to_owned());
+    } else if !is_snapshot(file) && !MAGIC.starts_with(file) {
+        return refuse("it is not a cogline snapshot".to_owned());
+    } else if file.len() < HEADER_BYTES {
+        return refuse("it is truncated inside its header".to_owned());
+    }
+    let mut reader = Reader(&file[MAGIC.len()..]);
+    let version = u32::from_le_bytes(reader.array()?);
+    let (checksum, length) = (u64::from_le_bytes(reader.array()?), u64::from_le_bytes(reader.array()?));
+    if version > VERSION {
+        return refuse(format!("its format, version {version}, is newer than this program's, version {VERSION}"));
+    } else if length > file.len() as u64 {
+        return refuse(format!("it is truncated, to {} of its {length} bytes", file.len()));
+    } else if version == 0 || length < file.len() as u64 || checksum != xxh3_64(&file[CHECKSUM_END..]) {
+        return Err(damaged("its checksum does not match"));
+    } else if !reader.flag()? {
+        return Ok(Cow::Borrowed(reader.0));
+    }
+    let (mut body, mut chunk) = (Vec::new(), vec![0; BLOCK_BYTES]);
+    while !reader.0.is_empty() {
+        let len = block::decompress_into(reader.blob()?, &mut chunk).map_err(damaged)?;
+        body.extend_from_slice(&chunk[..len]);
+    }
+    Ok(Cow::Owned(body))
+}
+
+/// Replaces a file in one step, so that a full disk or a crash leaves the old one whole.
+pub(super) fn replace_file(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let old = fs::metadata(path).ok();
+    // A pipe or a device is written to, never replaced.
+    if old.as_ref().is_some_and(|old| !old.is_file()) {
+        return fs::write(path, bytes);
+    } else if old.as_ref().is_some_and(|old| old.permissions().readonly()) {
+        return Err(io::Error::new(io::ErrorKind::PermissionDenied, "the file is read-only"));
+    }
+    // A link stays a link.
+    let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
+    let mut attempt = 0;
+    let (draft, mut file) = loop {
+        let draft = path.with_file_name(format!(".cogline-{}-{attempt}.tmp", process::id()));
+        match File::create_new(&draft) {
+            Err(error) if error.kind() == io::ErrorKind::AlreadyExists => attempt += 1,
+            file => break (draft, file?),
+        }
+    };
+    let written = old
+        .map_or(Ok(()), |old| file.set_permissions(old.permissions()))
+        .and_then(|()| file.write_all(bytes))
+        .and_then(|()| file.sync_all());
+    drop(file);
+    written.and_then(|()| fs::rename(&draft, &path)).inspect_err(|_| _ = fs::remove_file(&draft))?;
+    // This makes the new name outlast a power cut. Not every system can do it, and either file is whole.
+    _ = path.parent().map(|folder| File::open(folder)?.sync_all());
+    Ok(())
+}

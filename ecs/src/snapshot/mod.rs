@@ -1,0 +1,35 @@
+//! Saving and loading worlds, and seeing what is in them.
+//!
+//! ```
+//! use cogline_ecs::snapshot::{Loader, Saver};
+//! use cogline_ecs::{Component, World};
+//!
+//! #[derive(Component)]
+//! struct Health { points: u32 }
+//!
+//! let mut world = World::new();
+//! world.spawn((Health { points: 7 },));
+//!
+//! let bytes = Saver::new().to_bytes(&world)?;
+//! let loaded = Loader::new().component::<Health>().load(&bytes)?;
+//! assert_eq!(loaded.state_hash()?, world.state_hash()?);
+//! # Ok::<(), cogline_ecs::Error>(())
+//! ```
+//!
+//! `docs/snapshots.md` in the repository specifies the format.
+
+mod contents;
+mod envelope;
+mod load;
+mod migrate;
+mod placement;
+mod save;
+mod schema;
+mod text;
+mod value;
+mod wire;
+
+pub use envelope::is_snapshot;
+pub use load::Loader;
+pub use save::Saver;
+pub use value::Value;
