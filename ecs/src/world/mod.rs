@@ -114,6 +114,16 @@ impl World {
         Entity::from_id(self.storage.next_id)
     }
 
+    /// Leaves out the ids below `next`, as when entities must keep the ids that they have in some other file. It does
+    /// nothing if `next` was already passed, since ids only grow.
+    ///
+    /// # Panics
+    /// If `next` is 2^63 or more, which would leave too few ids.
+    pub fn skip_to(&mut self, next: Entity) {
+        assert!(next.id() < 1 << 63, "ids cannot skip to {next}");
+        self.storage.next_id = self.storage.next_id.max(next.id());
+    }
+
     /// All living entities, dormant ones included, in id order.
     pub fn entities(&self) -> impl Iterator<Item = Entity> {
         self.storage.entity_runs().flat_map(|run| self.storage.ids(&run)).copied()
