@@ -64,5 +64,5 @@ fn enum_shape(input: &DeriveInput, data: &DataEnum) -> Option<TokenStream> {
         let (variant, name) = (&variant.ident, variant.ident.unraw().to_string());
         quote!((#name, Self::#variant as i64))
     });
-    Some(quote!(enum_shape::<#repr>(&[#(#variants),*])))
+    Some(quote!(enum_shape::<Self, #repr>(&[#(#variants),*])))
 }

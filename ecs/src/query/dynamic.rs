@@ -6,10 +6,11 @@ use super::borrows::narrow_to;
 use super::column_slice::ColumnSlice;
 use super::scan::{Scope, Span};
 use super::split;
+use crate::change::{Stamp, Stamps};
 use crate::component_type::ComponentType;
 use crate::entity::Entity;
 use crate::error::{Error, Result};
-use crate::storage::{SegmentId, Store};
+use crate::storage::{Column, SegmentId, Store};
 use crate::world::World;
 
 /// A query over [`ComponentType`]s, which mixes types defined at run time with Rust types.
@@ -42,8 +43,29 @@ use crate::world::World;
 pub struct DynamicQuery {
     /// Each with whether it is written.
     pub(crate) columns: Vec<(ComponentType, bool)>,
-    /// Each with whether it must be there.
-    pub(crate) filters: Vec<(ComponentType, bool)>,
+    pub(crate) filters: Vec<(ComponentType, Test)>,
+    since: Option<Stamp>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Test {
+    With,
+    Without,
+    Added,
+    Changed,
+}
+
+impl Test {
+    /// The rows of a word that pass.
+    fn mask(self, column: Option<&Column>, word: usize, since: Stamp) -> u64 {
+        let present = column.map_or(0, |column| column.present().word(word));
+        let recent = |stamps: &Stamps| stamps.word_since(word, since, self == Self::Added);
+        match self {
+            Self::With => present,
+            Self::Without => !present,
+            Self::Added | Self::Changed => present & column.and_then(Column::stamps).map_or(0, recent),
+        }
+    }
 }
 
 impl DynamicQuery {
@@ -66,20 +88,37 @@ impl DynamicQuery {
 
     /// Matches only holders of the type.
     pub fn with(mut self, component: &ComponentType) -> Self {
-        self.filters.push((component.clone(), true));
+        self.filters.push((component.clone(), Test::With));
         self
     }
 
     /// Matches only entities that lack the type.
     pub fn without(mut self, component: &ComponentType) -> Self {
-        self.filters.push((component.clone(), false));
+        self.filters.push((component.clone(), Test::Without));
         self
+    }
+
+    /// As the filter [`Added`](crate::Added), for a tracked type.
+    pub fn added(mut self, component: &ComponentType) -> Self {
+        self.filters.push((component.clone(), Test::Added));
+        self
+    }
+
+    /// As the filter [`Changed`](crate::Changed), for a tracked type.
+    pub fn changed(mut self, component: &ComponentType) -> Self {
+        self.filters.push((component.clone(), Test::Changed));
+        self
+    }
+
+    /// As [`Query::since`](crate::Query::since).
+    pub fn since(self, stamp: Stamp) -> Self {
+        Self { since: Some(stamp), ..self }
     }
 
     /// Calls `visit` for each chunk, and stops at its first error.
     ///
     /// # Errors
-    /// Also if a written type is named twice, or `N` is not the number of columns.
+    /// Also if a written type is named twice, a change filter's type is not tracked, or `N` is not the number of columns.
     pub fn for_each<const N: usize>(
         &self,
         world: &mut World,
@@ -128,7 +167,7 @@ struct Bound<'w, const N: usize> {
     query: &'w DynamicQuery,
     scope: Scope<'w>,
     columns: [Option<&'w Store>; N],
-    filters: Vec<(Option<&'w Store>, bool)>,
+    filters: Vec<(Option<&'w Store>, Test)>,
     segments: &'w [SegmentId],
 }
 
@@ -146,13 +185,22 @@ impl<'w, const N: usize> Bound<'w, N> {
         {
             return Err(Error::BorrowConflict { name: twice.name().to_owned() });
         }
+        let needs_stamps = |test: &Test| matches!(test, Test::Added | Test::Changed);
+        if let Some((untracked, _)) =
+            query.filters.iter().find(|(component, test)| needs_stamps(test) && !component.0.is_tracked)
+        {
+            return Err(Error::bad_type(untracked.name(), "change detection needs a tracked type"));
+        }
         let storage = &scope.world.storage;
-        let find = |component: &ComponentType| storage.find(component.0.key).map(|store| &storage.stores[store]);
+        let find = |component: &ComponentType| {
+            // Slices rely on the layout, so that does not rest on a hash alone.
+            let store = &storage.stores[storage.find(component.0.key)?];
+            (store.descriptor.layout == component.0.layout).then_some(store)
+        };
         let columns: [_; N] = std::array::from_fn(|index| find(&query.columns[index].0));
-        let filters: Vec<_> =
-            query.filters.iter().map(|(component, is_wanted)| (find(component), *is_wanted)).collect();
+        let filters: Vec<_> = query.filters.iter().map(|(component, test)| (find(component), *test)).collect();
         let mut segments = &storage.order[..];
-        let wanted = filters.iter().filter(|(_, is_wanted)| *is_wanted).map(|(store, _)| store);
+        let wanted = filters.iter().filter(|(_, test)| *test != Test::Without).map(|(store, _)| store);
         columns.iter().chain(wanted).for_each(|&store| narrow_to(store, &mut segments));
         for (store, _) in columns.iter().zip(&query.columns).filter(|(_, (_, is_written))| *is_written) {
             store.inspect(|store| {
@@ -161,6 +209,7 @@ impl<'w, const N: usize> Bound<'w, N> {
                 segments.iter().for_each(|&segment| unsafe { store.unshare(segment) });
             });
         }
+        let scope = Scope { since: query.since.unwrap_or(scope.since), ..scope };
         Ok(Self { query, scope, columns, filters, segments })
     }
 
@@ -181,13 +230,9 @@ impl<'w, const N: usize> Bound<'w, N> {
             }
             let columns = found.map(|column| column.expect("none is missing"));
             let mask = |word: usize| {
-                let present = |store: Option<&Store>| {
-                    store.and_then(|store| store.column(segment)).map_or(0, |c| c.present().word(word))
-                };
-                let passing = self
-                    .filters
-                    .iter()
-                    .map(|&(store, is_wanted)| if is_wanted { present(store) } else { !present(store) });
+                let column = |store: Option<&'w Store>| store?.column(segment);
+                let passing =
+                    self.filters.iter().map(|&(store, test)| test.mask(column(store), word, self.scope.since));
                 let holding = columns.iter().map(|column| column.present().word(word));
                 passing.chain(holding).fold(self.scope.visible(rows, word), |all, one| all & one)
             };

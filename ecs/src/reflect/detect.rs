@@ -84,7 +84,11 @@ pub fn struct_shape<T>(fields: Vec<(&str, usize, Shape)>) -> Shape {
     Shape::Struct { fields, size: size_of::<T>() }
 }
 
-pub fn enum_shape<Repr: Reflect>(variants: &[(&str, i64)]) -> Shape {
+pub fn enum_shape<T, Repr: Reflect>(variants: &[(&str, i64)]) -> Shape {
     let Shape::Scalar(repr) = Repr::shape() else { return Shape::Opaque };
+    // A second `repr` can ask for more alignment, and so for padding.
+    if size_of::<T>() != size_of::<Repr>() {
+        return Shape::Opaque;
+    }
     Shape::Enum { repr, variants: variants.iter().map(|&(name, number)| (name.to_owned(), number)).collect() }
 }

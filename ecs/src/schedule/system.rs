@@ -138,6 +138,7 @@ impl<F: Fn(&[Entity], [ColumnSlice<'_>; N]) -> Result<()> + Send + Sync, const N
             .columns
             .iter()
             .map(|(component, is_written)| (component, if *is_written { Mode::Exclusive } else { Mode::Shared }));
+        // No other parameter runs beside the query, so a look at stamps needs no more than one at presence.
         let mut access = Access::default();
         for (component, mode) in columns.chain(self.0.filters.iter().map(|(component, _)| (component, Mode::Presence)))
         {

@@ -1,4 +1,8 @@
-use cogline_ecs::{Component, ComponentType, DynamicQuery, Entity, EntityBuilder, Scalar, Schedule, World};
+use std::collections::BTreeSet;
+
+use cogline_ecs::{
+    ColumnSlice, Component, ComponentType, DynamicQuery, Entity, EntityBuilder, Scalar, Schedule, World,
+};
 
 use crate::{Charge, Flag, Machine, small_worlds};
 
@@ -77,4 +81,27 @@ fn misuse_of_a_type_is_an_error_that_names_it_and_never_gives_other_data() {
         assert!(message.contains(cause) && message.contains("`renderable`"), "{message}");
     }
     assert_eq!(world.bytes(entity, &renderable(3)), None);
+}
+
+#[test]
+fn a_run_time_query_sees_the_changes_of_a_defined_type() {
+    let level = ComponentType::define("level").field("value", Scalar::U8).multi().tracked().build().unwrap();
+    for mut world in small_worlds() {
+        let mut spawn = |_| EntityBuilder::new().add_bytes(&level, &[0]).unwrap().spawn(&mut world).unwrap();
+        let [_, written, grown] = [0; 3].map(&mut spawn);
+        let (stamp, gained) = (world.stamp(), world.spawn(()));
+        world.bytes_mut(written, &level).unwrap()[0] = 1;
+        [grown, gained].into_iter().for_each(|entity| world.insert_bytes(entity, &level, &[2]).unwrap());
+        let mut matches = |query: DynamicQuery| {
+            let mut found = Vec::new();
+            let collect = |entities: &[Entity], []: [ColumnSlice<'_>; 0]| {
+                found.extend_from_slice(entities);
+                Ok(())
+            };
+            query.since(stamp).for_each(&mut world, collect).map(|()| BTreeSet::from_iter(found))
+        };
+        assert_eq!(matches(DynamicQuery::new().changed(&level)).unwrap(), [written, grown, gained].into());
+        assert_eq!(matches(DynamicQuery::new().added(&level)).unwrap(), [gained].into());
+        assert!(matches(DynamicQuery::new().changed(&renderable(1))).is_err());
+    }
 }

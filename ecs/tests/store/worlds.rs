@@ -45,3 +45,23 @@ fn a_type_from_another_crate_needs_one_wrapper() {
     assert_eq!(world.get::<Position>(entity).unwrap().x, 3.0);
     assert!(ComponentType::of::<Position>().is_plain());
 }
+
+#[test]
+fn only_types_whose_every_byte_is_accounted_for_are_plain() {
+    #[derive(Component)]
+    #[repr(u8)]
+    enum Small {
+        _Only,
+    }
+    #[derive(Component)]
+    #[repr(u8)]
+    #[repr(align(4))]
+    enum Padded {
+        _Only,
+    }
+    #[derive(Component)]
+    struct Index(usize);
+
+    let types = [ComponentType::of::<Small>(), ComponentType::of::<Padded>(), ComponentType::of::<Index>()];
+    assert_eq!(types.map(|component| component.is_plain()), [true, false, false]);
+}
