@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use clap::value_parser;
-use cogline_bench_harness::{Effort, Measurement, Roster, Setup, Workload, measure, workloads};
+use cogline_bench_harness::{Effort, Measurement, Roster, Setup, Workload, fastest_forms, measure, workloads};
 
 use crate::output::{self, Format, Table};
 use crate::results::Results;
@@ -125,7 +125,7 @@ impl Runner {
                 rows.extend(self.measure(workload, size, Effort::Samples(repeats))?);
             }
         }
-        Ok(rows)
+        Ok(fastest_forms(rows))
     }
 }
 

@@ -4,8 +4,9 @@ use std::ops::Range;
 
 use cogline_bench_harness::workloads::{ADD_REMOVE, ADD_REMOVE_ITERATE, INSTANCES_ARRAY, RANDOM_GET};
 use cogline_bench_harness::{
-    Digest, InstanceStore, Pass, Roster, Shape, Store, component, components, for_each_component, rules,
+    Digest, InstanceStore, Pass, Roster, SavedStore, Shape, Store, component, components, for_each_component, rules,
 };
+use cogline_ecs::snapshot::{Loader, Saver};
 use cogline_ecs::{All, Component, Entity, EntityBuilder, Layout, Query, Schedule, World};
 
 use crate::results::{ARCHETYPE, SORTED};
@@ -17,7 +18,7 @@ pub(crate) fn enter(roster: &mut Roster) {
     for (name, layout) in LAYOUTS {
         let (plain, bulk) =
             (move || Cogline::<false>(World::with_layout(layout)), move || Cogline::<true>(World::with_layout(layout)));
-        roster.library(name).store(plain).instance_store(plain);
+        roster.library(name).store(plain).saved_store(plain).instance_store(plain);
         roster.library(name).form("batch calls").only(&[ADD_REMOVE, ADD_REMOVE_ITERATE, RANDOM_GET]).store(bulk);
         roster.library(name).form("instances as the key").only(&[INSTANCES_ARRAY]).instance_store(bulk);
     }
@@ -134,6 +135,17 @@ impl<const BULK: bool> Store for Cogline<BULK> {
     fn checksum(&mut self) -> u64 {
         let sums = [sum::<Position>, sum::<Velocity>, sum::<Charge>, sum::<Boost>];
         sums.iter().map(|sum| sum(&mut self.0)).fold(0, u64::wrapping_add)
+    }
+}
+
+/// Uncompressed, as the peers' bytes are.
+impl SavedStore for Cogline {
+    fn save(&mut self) -> Vec<u8> {
+        Saver::new().compress(false).to_bytes(&self.0).unwrap()
+    }
+
+    fn load(&self, bytes: &[u8]) -> Self {
+        Self(Loader::new().component::<Position>().component::<Velocity>().load(bytes).unwrap())
     }
 }
 

@@ -1,6 +1,6 @@
 //! The measurements of one run, and the ratios between them.
 
-use cogline_bench_harness::{Measurement, Workload, workloads};
+use cogline_bench_harness::{Measurement, Workload, fastest_forms, workloads};
 
 pub(crate) const ARCHETYPE: &str = "cogline-archetype";
 pub(crate) const SORTED: &str = "cogline-sorted";
@@ -8,14 +8,16 @@ pub(crate) const SORTED: &str = "cogline-sorted";
 pub(crate) const SLICES: &str = "slices";
 
 pub(crate) struct Results {
+    /// Each library in its fastest form.
     rows: Vec<Measurement>,
+    every_form: Vec<Measurement>,
     pub libraries: Vec<&'static str>,
     pub threads: usize,
 }
 
 impl Results {
     pub fn new(rows: Vec<Measurement>, libraries: &[&'static str], threads: usize) -> Self {
-        Self { rows, libraries: libraries.to_vec(), threads }
+        Self { rows: fastest_forms(rows.clone()), every_form: rows, libraries: libraries.to_vec(), threads }
     }
 
     pub fn rows(&self) -> &[Measurement] {
@@ -33,6 +35,10 @@ impl Results {
 
     pub fn get(&self, workload: &'static str, library: &str) -> Option<&Measurement> {
         self.of(workload).find(|row| row.library == library)
+    }
+
+    pub fn forms(&self, workload: &'static str, library: &str) -> Vec<&Measurement> {
+        self.every_form.iter().filter(|row| row.workload == workload && row.library == library).collect()
     }
 
     pub fn best_peer(&self, workload: &'static str) -> Option<&Measurement> {

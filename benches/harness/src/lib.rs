@@ -15,7 +15,7 @@ pub mod workloads;
 
 pub use case::{Case, Setup};
 pub use components::{Digest, Shape, mix};
-pub use measure::{ChecksumMismatch, Effort, Measurement, measure};
+pub use measure::{ChecksumMismatch, Effort, Measurement, fastest_forms, measure};
 pub use roster::{Contender, Entrant, Roster};
 pub use store::{InstanceStore, Pass, SavedStore, Store};
 pub use workloads::Workload;

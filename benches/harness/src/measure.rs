@@ -35,7 +35,7 @@ pub struct Measurement {
     pub ns: f64,
     /// The hash of the result, in hexadecimal.
     pub checksum: String,
-    /// The fastest of the library's forms, if it has several.
+    /// Which of the library's forms it is, if it has several.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub form: String,
     /// The number of entities.
@@ -62,7 +62,7 @@ impl fmt::Display for ChecksumMismatch {
 
 impl std::error::Error for ChecksumMismatch {}
 
-/// Times `contenders`, checks that all agree, and returns each library's fastest form.
+/// Times `contenders`, checks that all agree, and returns a row for each.
 pub fn measure(
     workload: &Workload,
     contenders: &[&Contender],
@@ -83,13 +83,17 @@ pub fn measure(
     if rows.iter().any(|row| row.checksum != rows[0].checksum) {
         return Err(ChecksumMismatch(rows));
     }
-    Ok(fastest_forms(rows))
+    Ok(rows)
 }
 
-fn fastest_forms(rows: Vec<Measurement>) -> Vec<Measurement> {
+/// Keeps each library's fastest form of each workload at each size.
+pub fn fastest_forms(rows: Vec<Measurement>) -> Vec<Measurement> {
     let mut fastest: Vec<Measurement> = Vec::new();
     for row in rows {
-        match fastest.iter_mut().find(|best| best.library == row.library) {
+        match fastest
+            .iter_mut()
+            .find(|best| (&best.library, &best.workload, best.size) == (&row.library, &row.workload, row.size))
+        {
             Some(best) if row.ns < best.ns => *best = row,
             Some(_) => {}
             None => fastest.push(row),

@@ -5,9 +5,10 @@ use cogline_bench_harness::Measurement;
 use super::{Cell, Table, figure, machine, times};
 use crate::results::{ARCHETYPE, Results, SLICES, SORTED};
 
-/// The times, then whichever of the summary and the lost rows the chosen libraries give.
+/// The times, then whichever of the other tables the chosen libraries give.
 pub(crate) fn comparison(results: &Results) -> Vec<Table> {
-    [by_library(results), summary(results), losses(results)].into_iter().filter(|table| !table.is_empty()).collect()
+    let tables = [by_library(results), summary(results), losses(results), own_forms(results)];
+    tables.into_iter().filter(|table| !table.is_empty()).collect()
 }
 
 fn by_library(results: &Results) -> Table {
@@ -69,6 +70,20 @@ fn losses(results: &Results) -> Table {
         if let Some((lead @ ..1.0, peer)) = results.lead(workload, ARCHETYPE).zip(results.best_peer(workload)) {
             let sorted = results.lead(workload, SORTED).map_or("-".into(), times);
             table.row([workload.into(), name_and_form(peer), times(lead), sorted]);
+        }
+    }
+    table
+}
+
+/// The main table has only the fastest form, which would hide what the everyday calls cost.
+fn own_forms(results: &Results) -> Table {
+    let mut table = Table::new("", ["Where cogline-archetype has several forms", "Form", "ns", "Lead"]);
+    for workload in results.workloads().map(|workload| workload.name) {
+        let forms = results.forms(workload, ARCHETYPE);
+        for row in forms.iter().filter(|_| forms.len() > 1) {
+            let form = if row.form.is_empty() { "plain" } else { &row.form };
+            let lead = results.best_peer(workload).map_or("-".into(), |peer| times(peer.ns / row.ns));
+            table.row([workload.into(), form.into(), figure(row.ns), lead]);
         }
     }
     table
