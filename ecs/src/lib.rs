@@ -81,7 +81,7 @@ pub use schedule::{
     Schedule, Scratch, System, SystemParam, SystemTime, Watch,
 };
 pub use threads::serially;
-pub use world::{ChildOf, ComponentMemory, EntityBuilder, HASH_VERSION, MemoryUse, World};
+pub use world::{ChildOf, ComponentMemory, EntityBuilder, MemoryUse, World};
 
 /// What the derives' output uses. It is no part of the API.
 #[doc(hidden)]

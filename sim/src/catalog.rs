@@ -13,14 +13,14 @@ use crate::input::Table;
 
 /// Items, recipes and the like.
 #[derive(Resource, Clone, Serialize, Deserialize)]
-#[resource(unhashed)]
+#[resource(name = "catalog", unhashed)]
 pub(crate) struct Catalog {
     pub content: Arc<Content>,
 }
 
 /// The scenario's words for entities and prototypes.
 #[derive(Resource, Clone, Serialize, Deserialize)]
-#[resource(unhashed)]
+#[resource(name = "directory", unhashed)]
 pub(crate) struct Directory {
     pub names: Arc<Names>,
     pub prototypes: Arc<Table>,

@@ -7,6 +7,7 @@ use crate::units::Tick;
 
 /// The simulation's time.
 #[derive(Resource, Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[resource(name = "clock")]
 #[non_exhaustive]
 pub struct Clock {
     /// The tick that is being run, or between ticks the next one. It counts from 0.

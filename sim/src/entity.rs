@@ -7,6 +7,7 @@ use crate::units::{Size, Tick, Tile};
 
 /// Marks an entity that neither acts, draws nor supplies.
 #[derive(Component, Clone, Copy, Debug)]
+#[component(name = "disabled")]
 #[non_exhaustive]
 pub struct Disabled {
     /// The first tick that it sat out.
@@ -15,6 +16,7 @@ pub struct Disabled {
 
 /// The tiles that an entity covers.
 #[derive(Component, Clone, Copy, Debug)]
+#[component(name = "building")]
 #[non_exhaustive]
 pub struct Building {
     /// The top-left tile.

@@ -57,6 +57,14 @@ pub enum Error {
     /// A world is not that of a simulation, or breaks its rules.
     #[error("the state is not that of a factory: {0}")]
     Inconsistent(String),
+    /// A file is not a snapshot from which a simulation can go on.
+    #[error("{}: {cause}", path.display())]
+    Load {
+        /// The file.
+        path: std::path::PathBuf,
+        /// What is wrong with it.
+        cause: Box<Error>,
+    },
     /// The threads could not be started.
     #[error("cannot start the threads: {0}")]
     Threads(String),

@@ -12,7 +12,7 @@ use crate::{controller, lifecycle};
 
 /// The scenario's events, in order of time. They are saved, but are no part of the hash.
 #[derive(Resource, Clone, Serialize, Deserialize)]
-#[resource(unhashed)]
+#[resource(name = "agenda", unhashed)]
 pub(crate) struct Agenda {
     events: Arc<[Event]>,
 }

@@ -11,8 +11,9 @@ use miniz_oxide::inflate::decompress_to_vec_zlib_with_limit;
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::error::Result;
-use crate::world::{Fingerprint, HASH_VERSION, World};
+use crate::world::{Fingerprint, World};
 
+const HASH_VERSION: u32 = World::HASH_VERSION;
 const LINE_LENGTH: usize = 116;
 const MOST_BYTES_FOR_A_TYPE: usize = 1 << 28;
 /// A change is saved as a byte for the ticks since the one before, then its mark. This byte stands alone, for so many
@@ -82,7 +83,7 @@ pub struct Parting {
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum TraceError {
-    /// It was made with this other [`HASH_VERSION`].
+    /// It was made with this other [`World::HASH_VERSION`].
     #[error("it was made with version {0} of the hash, and this program has version {HASH_VERSION}")]
     HashVersion(u32),
     /// The part that starts on this line, counted from 1, cannot be read.

@@ -8,9 +8,6 @@ use crate::error::Result;
 use crate::reflect::Persistence;
 use crate::storage::Store;
 
-/// Goes up whenever equal states come to have another [`World::state_hash`] than before.
-pub const HASH_VERSION: u32 = 1;
-
 /// Small pieces are gathered to about this size, as xxh3 is slow on them one by one.
 const BUFFER_BYTES: usize = 16 << 10;
 

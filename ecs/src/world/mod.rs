@@ -23,7 +23,6 @@ use std::fmt;
 
 pub use builder::EntityBuilder;
 pub(crate) use fingerprint::Fingerprint;
-pub use hash::HASH_VERSION;
 pub use memory::{ComponentMemory, MemoryUse};
 pub use relations::ChildOf;
 pub(crate) use resources::missing as missing_resource;

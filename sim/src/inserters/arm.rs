@@ -36,7 +36,7 @@ pub(crate) struct InserterKind {
 
 /// All kinds of inserter that have been built.
 #[derive(Resource, Clone, Default, Serialize, Deserialize)]
-#[resource(unhashed)]
+#[resource(name = "inserter_kinds", unhashed)]
 pub(crate) struct InserterKinds(Kinds<InserterKind, InserterKind>);
 
 impl InserterKinds {
@@ -80,7 +80,7 @@ enum Phase {
 
 /// Moves items from one entity's ring to another's.
 #[derive(Component, Clone, Copy, Debug)]
-#[component(multi)]
+#[component(name = "inserter", multi)]
 pub(crate) struct Inserter {
     /// While it moves: when the swing ends, on the entity's clock. While it waits: when it ended, on the world's.
     swing_end: WorkTime,

@@ -21,7 +21,7 @@ pub(crate) struct InserterAlarm(pub Alarm);
 
 /// The tiles that an inserter with `facing` reaches, so that it notices a building that is put there later.
 #[derive(Component, Clone, Copy, Debug)]
-#[component(multi)]
+#[component(name = "reach", multi)]
 pub(crate) struct Reach {
     /// Which of the entity's inserters.
     pub inserter: u32,

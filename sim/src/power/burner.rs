@@ -13,7 +13,7 @@ use crate::units::Energy;
 
 /// Turns fuel into energy.
 #[derive(Component, Clone, Copy, Debug)]
-#[component(multi)]
+#[component(name = "burner", multi)]
 pub(crate) struct Burner {
     /// What is left of the items that it has consumed.
     energy: Energy,

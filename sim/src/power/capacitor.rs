@@ -13,6 +13,7 @@ use crate::units::{Energy, Power, Tick};
 ///
 /// What it gets in a tick it uses in that tick, so it does not change while its demand is met.
 #[derive(Component, Clone, Copy, Debug)]
+#[component(name = "capacitor")]
 pub(crate) struct Capacitor {
     /// The drain included.
     pub demand: Power,

@@ -37,6 +37,7 @@ pub struct GridFigures {
 
 /// The figures of the grids on which something has happened.
 #[derive(Resource, Clone, Debug, Default, Serialize, Deserialize)]
+#[resource(name = "grids")]
 pub(crate) struct Grids(BTreeMap<GridId, GridFigures>);
 
 impl Grids {

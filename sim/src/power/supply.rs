@@ -14,7 +14,7 @@ use crate::units::{Energy, Power};
 
 /// Supplies a grid: for free, or with a burner on the entity, from only as much fuel as is drawn.
 #[derive(Component, Clone, Copy, Debug)]
-#[component(multi)]
+#[component(name = "generator", multi)]
 pub(crate) struct Generator {
     power: Power,
     pub grid: GridId,
@@ -28,7 +28,7 @@ impl Generator {
 
 /// Stores a grid's surplus, and gives it back when the generators fall short.
 #[derive(Component, Clone, Copy, Debug)]
-#[component(multi)]
+#[component(name = "accumulator", multi)]
 pub(crate) struct Accumulator {
     pub stored: Energy,
     capacity: Energy,

@@ -144,7 +144,7 @@ fn plan(key: &Key, id: RecipeId, input_slots: u32, content: &Content) -> Plan {
 
 /// All kinds of machine that have been built.
 #[derive(Resource, Clone, Default, Serialize, Deserialize)]
-#[resource(unhashed)]
+#[resource(name = "machine_kinds", unhashed)]
 pub(crate) struct MachineKinds(Kinds<Key, MachineKind>);
 
 impl MachineKinds {

@@ -22,14 +22,14 @@ const WORK: Pass = Pass(2);
 
 /// Crafts one recipe.
 #[derive(Component, Clone, Copy, Debug)]
-#[component(multi)]
+#[component(name = "assembler", multi)]
 pub(crate) struct Assembler {
     pub craft: Craft,
 }
 
 /// Picks, from its input item, the one-ingredient recipe of its category.
 #[derive(Component, Clone, Copy, Debug)]
-#[component(multi)]
+#[component(name = "furnace", multi)]
 pub(crate) struct Furnace {
     pub craft: Craft,
 }

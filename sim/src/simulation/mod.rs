@@ -3,6 +3,7 @@
 mod creatures;
 mod host;
 mod options;
+mod saved_types;
 mod saving;
 mod statuses;
 mod summary;

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use cogline_ecs::snapshot::Loader;
 use cogline_ecs::{Layout, Schedule};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
@@ -22,6 +23,7 @@ pub struct Options {
     always_split: bool,
     pub(super) sleep: bool,
     pub(super) brain_types: BrainTypes,
+    pub(super) loader: Loader,
 }
 
 #[derive(Clone)]
@@ -50,6 +52,7 @@ impl Options {
             always_split: false,
             sleep: true,
             brain_types: BrainTypes::new(),
+            loader: Loader::new(),
         }
     }
 
@@ -84,6 +87,11 @@ impl Options {
     /// The brain types that the world may have, in place of the built-in ones alone.
     pub fn brain_types(self, brain_types: BrainTypes) -> Self {
         Self { brain_types, ..self }
+    }
+
+    /// The host's own component, resource and event types, and their migrations, for loading a snapshot.
+    pub fn loader(self, loader: Loader) -> Self {
+        Self { loader, ..self }
     }
 
     /// For tests: splits work among threads however little there is, so that a small factory takes the paths of a

@@ -143,6 +143,7 @@ impl Traits {
 
 /// All slots. Beside them stands what follows from them, which is neither saved nor hashed.
 #[derive(Resource, Debug, Serialize, Deserialize)]
+#[resource(name = "slots")]
 pub(crate) struct Slots {
     slots: Vec<Slot>,
     first_free: SlotId,

@@ -8,6 +8,7 @@ use crate::content::{Amount, Content, ItemId};
 
 /// All the slots of an entity, across its components.
 #[derive(Component, Clone, Copy, Debug)]
+#[component(name = "ring")]
 pub(crate) struct Ring {
     /// [`SlotId::NONE`] for a machine that needs no slots.
     pub first_slot: SlotId,
@@ -15,7 +16,7 @@ pub(crate) struct Ring {
 
 /// Slots that hold one stack each.
 #[derive(Component, Clone, Copy, Debug)]
-#[component(multi)]
+#[component(name = "chest", multi)]
 pub(crate) struct Chest {
     pub first_slot: SlotId,
     pub slots: u32,
@@ -38,7 +39,7 @@ impl Chest {
 
 /// Never runs out. An item counts as produced when it is taken.
 #[derive(Component, Clone, Copy, Debug)]
-#[component(multi)]
+#[component(name = "source", multi)]
 pub(crate) struct Source {
     pub slot: SlotId,
 }
@@ -51,7 +52,7 @@ impl Source {
 
 /// Takes everything. An item counts as consumed when it arrives.
 #[derive(Component, Clone, Copy, Debug)]
-#[component(multi)]
+#[component(name = "sink", multi)]
 pub(crate) struct Sink {
     pub slot: SlotId,
 }
@@ -64,6 +65,7 @@ impl Sink {
 
 /// Hidden slots, one for each of its items, that only the entity's own components reach.
 #[derive(Component, Clone, Copy, Debug)]
+#[component(name = "store")]
 pub(crate) struct Store {
     pub first_slot: SlotId,
     pub slots: u32,

@@ -67,7 +67,7 @@ pub(crate) struct Admission {
 
 /// All filter objects.
 #[derive(Resource, Clone, Default, Serialize, Deserialize)]
-#[resource(unhashed)]
+#[resource(name = "slot_filters", unhashed)]
 pub(crate) struct SlotFilters(Kinds<FilterObject, FilterObject>);
 
 impl SlotFilters {

@@ -32,6 +32,7 @@ pub struct ItemTotals {
 type Receipts = Vec<(ItemId, u64)>;
 
 #[derive(Resource, Debug, Serialize, Deserialize)]
+#[resource(name = "ledger")]
 #[serde(from = "Entries", into = "Entries")]
 pub(crate) struct Ledger {
     totals: Counters,

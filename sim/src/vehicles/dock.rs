@@ -17,13 +17,14 @@ use crate::slots::{Ring, SlotId, Slots, Stock, StockParts, Store};
 
 /// The vehicles that wait to enter any of an entity's docks.
 #[derive(Component, Clone, Debug, Default, Serialize, Deserialize)]
+#[component(name = "dock_queue")]
 pub(crate) struct DockQueue {
     pub vehicles: VecDeque<Entity>,
 }
 
 /// Three slots of the entity's store, and the vehicles that are items there for now.
 #[derive(Component, Clone, Debug, Serialize, Deserialize)]
-#[component(multi)]
+#[component(name = "dock", multi)]
 pub(crate) struct Dock {
     pub takes: SlotId,
     pub gives: SlotId,

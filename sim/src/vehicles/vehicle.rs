@@ -16,7 +16,7 @@ const CRAWL_FACTOR: u128 = 10;
 
 /// One stop of a vehicle's route.
 #[derive(Component, Clone, Copy, Debug)]
-#[component(multi)]
+#[component(name = "stop", multi)]
 pub(crate) struct Stop {
     /// [`Entity::NONE`] once it has been removed.
     pub building: Entity,
@@ -79,6 +79,7 @@ enum Phase {
 
 /// Drives round a route of [`Stop`]s.
 #[derive(Component, Clone, Copy, Debug)]
+#[component(name = "vehicle")]
 pub(crate) struct Vehicle {
     /// Where it stands, or where its drive began.
     from: Point,

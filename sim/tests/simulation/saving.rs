@@ -1,7 +1,9 @@
 //! Forks, rollback and snapshots.
 
+use cogline_ecs::snapshot::{Loader, Saver};
+use cogline_ecs::{Component, World};
 use cogline_sim::scenario::Scenario;
-use cogline_sim::{Options, Simulation};
+use cogline_sim::{Layout, Options, Simulation};
 
 use crate::creatures::crowds::crowd;
 use crate::properties::seeds;
@@ -42,4 +44,43 @@ fn a_fork_and_its_parent_go_on_independently() {
     let mut fork = Factory(parent.after(100).0.fork().unwrap());
     fork.0.remove(fork.0.find("ore").unwrap()).unwrap();
     assert_eq!([fork.after(200).received("out", "ore"), parent.after(200).received("out", "ore")], [10, 20]);
+}
+
+#[test]
+fn a_run_that_is_saved_and_loaded_on_every_tick_equals_an_unbroken_one() {
+    for text in random_scenarios(3) {
+        let (mut unbroken, mut resumed) = (start(&text, Options::new()), start(&text, Options::new()));
+        for tick in 0..TICKS.min(60) {
+            let layout = if tick % 3 == 0 { Layout::Sorted } else { Layout::Archetype };
+            let options = Options::new().layout(layout).always_split(tick % 8 == 0);
+            resumed = Simulation::from_snapshot(&resumed.to_snapshot().unwrap(), options).unwrap();
+            resumed.track_status(tick % 2 == 0);
+            let ticks = 1 + tick % 2 * (tick % 5);
+            assert_eq!(hash_after(&mut resumed, ticks), hash_after(&mut unbroken, ticks), "step {tick} of\n{text}");
+        }
+    }
+}
+
+#[test]
+fn a_hosts_own_component_is_saved_and_must_be_named_to_be_loaded() {
+    #[derive(Component, Debug, PartialEq)]
+    struct Owner(u8);
+
+    let mut simulation = Factory::new(&[SINK]).0;
+    let sink = simulation.find("out").unwrap();
+    simulation.world_mut().insert(sink, Owner(3)).unwrap();
+    let snapshot = simulation.to_snapshot().unwrap();
+    assert!(Simulation::from_snapshot(&snapshot, Options::new()).unwrap_err().to_string().contains("Owner"));
+    let loaded = Simulation::from_snapshot(&snapshot, Options::new().loader(Loader::new().component::<Owner>()));
+    assert_eq!(loaded.unwrap().world().get(sink), Some(&Owner(3)));
+}
+
+#[test]
+fn the_snapshot_of_another_kind_of_world_is_refused_by_name() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("other.bin");
+    Saver::new().to_file(&World::new(), &path).unwrap();
+    assert!(Simulation::is_snapshot(&path));
+    let message = Simulation::load(&path, Options::new()).unwrap_err().to_string();
+    assert!(message.contains("other.bin") && message.contains("not that of a factory"), "{message}");
 }
