@@ -19,17 +19,22 @@
 //! `docs/snapshots.md` in the repository specifies the format.
 
 mod contents;
+mod diff;
 mod envelope;
 mod load;
 mod migrate;
+mod parse;
 mod placement;
 mod save;
 mod schema;
+mod state;
 mod text;
 mod value;
 mod wire;
 
+pub use diff::{Change, Diff};
 pub use envelope::is_snapshot;
 pub use load::Loader;
 pub use save::Saver;
+pub use state::{EntityState, State};
 pub use value::Value;

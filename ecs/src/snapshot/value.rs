@@ -114,7 +114,7 @@ impl Value {
         })
     }
 
-    fn from_pairs(pairs: Vec<(Self, Self)>) -> Self {
+    pub(super) fn from_pairs(pairs: Vec<(Self, Self)>) -> Self {
         if !pairs.iter().all(|(key, _)| matches!(key, Self::Text(_))) {
             return Self::Map(pairs);
         }

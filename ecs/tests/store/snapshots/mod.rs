@@ -1,5 +1,6 @@
 //! Saving, loading, migrating and comparing.
 
+mod comparing;
 mod resuming;
 
 use std::collections::{HashMap, HashSet};
@@ -41,7 +42,7 @@ struct Tag;
 
 #[derive(Component)]
 #[component(transient)]
-struct Cache(#[expect(dead_code)] fn());
+struct Cache(fn());
 
 #[derive(Resource, Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 struct Books {

@@ -169,7 +169,7 @@ fn every_kind_of_serde_value_comes_back() {
 #[test]
 fn what_could_not_be_loaded_again_is_refused_by_name() {
     #[derive(Component)]
-    struct Handle(#[expect(dead_code)] Box<u8>);
+    struct Handle(Box<u8>);
     #[derive(Component, Serialize, Deserialize)]
     struct Maybe(Option<Option<u8>>);
     #[derive(Component, Serialize, Deserialize)]
