@@ -71,8 +71,8 @@ pub use error::{Error, Result};
 pub use options::{Layout, Options};
 pub use outbox::{Outbox, Sender};
 pub use query::{
-    Added, All, Changed, ColumnSlice, DynamicQuery, Filter, Has, Instance, Iter, Or, Query, ReadOnly, Term, With,
-    Without,
+    Added, All, Changed, ColumnSlice, DynamicQuery, Filter, Has, Instance, Iter, Or, Picked, Query, ReadOnly, Term,
+    With, Without,
 };
 pub use reflect::{Description, Field, OnTargetDespawn, Reflect, Scalar, Shape};
 pub use scatter::Scatter;

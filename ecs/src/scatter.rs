@@ -66,13 +66,22 @@ impl<K: Copy + Ord + Send + Sync, V: Clone + Send + Sync> Scatter<K, V> {
         self.deliver_by_lane(|_| (), |(), key, values| receive(key, values));
     }
 
+    /// As [`deliver`](Self::deliver), with a way to send results: see [`Outbox`]. They arrive in order of key and call.
+    pub fn deliver_with<O: Outbox>(&mut self, mut outbox: O, receive: impl Fn(K, &[V], &mut O::Sender) + Sync) {
+        let senders = self.deliver_by_lane(|_| outbox.sender(), |sender, key, values| receive(key, values, sender));
+        outbox.absorb(senders, self.always_split);
+    }
+
     /// Splits the keys into ascending ranges, each with a `lane` that is made from the key that ends it.
     fn deliver_by_lane<L: Send>(
         &mut self,
         mut lane: impl FnMut(Option<K>) -> L,
         receive: impl Fn(&mut L, K, &[V]) + Sync,
-    ) {
+    ) -> Vec<L> {
         let total = self.len();
+        if total == 0 {
+            return Vec::new();
+        }
         let is_parallel = self.always_split || (total >= WORTH_SPLITTING && threads::count() > 1);
         let mut lists = std::mem::take(&mut self.filled);
         threads::for_each_if(is_parallel, &mut lists, |list| list.sort_by_key(|&(sender, (key, _))| (key, sender)));
@@ -80,13 +89,16 @@ impl<K: Copy + Ord + Send + Sync, V: Clone + Send + Sync> Scatter<K, V> {
         let lanes = (total / LANE_MESSAGES).max(if is_parallel { 4 * threads::count() } else { 1 });
         let ends = lane_ends(&lists, total, lanes);
         let starts = std::iter::once(None).chain(ends.iter().copied());
-        let tasks = starts.zip(ends.iter().copied()).map(|(start, end)| (start, end, lane(end)));
-        threads::for_each_if(is_parallel, tasks, |(start, end, mut lane)| {
+        let mut done: Vec<Option<L>> = ends.iter().map(|_| None).collect();
+        let tasks = starts.zip(&ends).zip(&mut done).map(|((start, &end), done)| (start, end, lane(end), done));
+        threads::for_each_if(is_parallel, tasks, |(start, end, mut lane, done)| {
             deliver_range(&lists, start, end, |key, values| receive(&mut lane, key, values));
+            *done = Some(lane);
         });
 
         lists.iter_mut().for_each(Vec::clear);
         self.spare.append(&mut lists);
+        done.into_iter().flatten().collect()
     }
 }
 

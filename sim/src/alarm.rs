@@ -1,105 +1,100 @@
 //! Sleep: whatever waits is passed over until a tick comes, or until a ring of slots changes.
 //!
-//! An alarm may ring early and for nothing, for the rules then find nothing to do. It may never ring late. Alarms
-//! are no part of the state: one that rings at once is always right, and that is what a loaded world starts with.
+//! An entity has a [`Due`] for the tick and an [`Alarm`] for the changes. Every pass reads dues, which are small enough
+//! to be compared many at a time. Only one pass of a tick reads alarms, and makes due those that ring.
+//!
+//! Either may come early and for nothing, for the rules then find nothing to do. Neither may come late. They are no
+//! part of the state: to look at once is always right, and that is what a loaded world starts with.
 
+use bytemuck::{Pod, Zeroable};
 use cogline_ecs::Resource;
 
-use crate::slots::{Changes, Watch};
+use crate::slots::{Changes, Recent, Watch};
 use crate::units::Tick;
 
-/// Alarms keep 16 bits of the tick, so they ring at least this often.
-const LONGEST_SLEEP: Tick = Tick(1 << 14);
+/// A [`Due`] keeps 16 bits of the tick, so it comes at least this often.
+pub(crate) const LONGEST_SLEEP: Tick = Tick(1 << 14);
 
 /// Whether alarms are heeded. Without them, every rule runs for every entity on every tick.
 #[derive(Resource, Clone, Copy, Debug)]
 #[resource(transient)]
 pub(crate) struct Sleep(pub bool);
 
-/// One of the passes that share an alarm, as a bit.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Pass(pub u8);
+/// The next tick on which a pass has to look at an entity.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(transparent)]
+pub(crate) struct Due(u16);
 
-/// When an entity next needs looking at. It is small, since a pass reads the alarms of all its entities.
-#[derive(Clone, Copy, Debug, bytemuck::Pod, bytemuck::Zeroable)]
+impl Due {
+    #[inline(always)]
+    pub fn after(now: Tick, sleep: Tick) -> Self {
+        Self(now.0.wrapping_add(sleep.min(LONGEST_SLEEP).0) as u16)
+    }
+
+    pub fn at(now: Tick) -> Self {
+        Self(now.0 as u16)
+    }
+}
+
+/// The changes that an entity waits for.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct Alarm {
-    watches: [Watch; 2],
-    due: u16,
-    passes: u8,
-    /// The low bits of the tick on which it was set.
-    set_on: u8,
+    changes: [Watch; 2],
+    /// The low bits of the tick on which the entity was last looked at.
+    set_on: u32,
 }
 
 impl Alarm {
-    /// Rings at once, for every pass.
+    #[inline(always)]
+    pub fn silent(now: Tick) -> Self {
+        Self { changes: [Watch::NOTHING; 2], set_on: now.0 as u32 }
+    }
+
+    /// Rings at once.
     pub fn ringing(now: Tick) -> Self {
-        Self { watches: [Watch::NOTHING; 2], due: now.0 as u16, passes: u8::MAX, set_on: now.0 as u8 }
+        Self { changes: [Watch::ALWAYS; 2], ..Self::silent(now) }
     }
 
-    /// Whether its entity, or a ring that it watches, may have changed in any way since this point of the last tick.
-    #[inline]
-    pub fn is_disturbed(&self, now: Tick, changes: &Changes) -> bool {
-        let has_changed = |watch: &Watch| changes.is_recent(*watch) | changes.is_recent(watch.opposite());
-        (now.0 as u8).wrapping_sub(self.set_on) <= 1 || self.watches.iter().any(has_changed)
-    }
-}
-
-/// Collects the reasons to wake into an [`Alarm`].
-pub(crate) struct AlarmSetter {
-    watches: [Watch; 2],
-    sleep: Tick,
-    passes: u8,
-}
-
-impl AlarmSetter {
-    #[inline]
-    pub fn new() -> Self {
-        Self { watches: [Watch::NOTHING; 2], sleep: LONGEST_SLEEP, passes: 0 }
-    }
-
-    /// Wakes for a pass, this many ticks after the present one.
-    #[inline]
-    pub fn after(&mut self, ticks: Tick, pass: Pass) {
-        self.passes |= pass.0;
-        self.sleep = self.sleep.min(ticks);
-    }
-
-    /// Wakes for a pass when there is a change. With more to watch than an alarm holds, it stays awake.
-    #[inline]
-    pub fn on(&mut self, change: Watch, pass: Pass) {
-        self.passes |= pass.0;
-        match self.watches.iter_mut().find(|watch| [change, Watch::NOTHING].contains(watch)) {
+    /// Alarm for one more change. With more than it can hold, it rings on every tick.
+    #[inline(always)]
+    pub fn watch(&mut self, change: Watch) {
+        match self.changes.iter_mut().find(|watch| **watch == Watch::NOTHING || **watch == change) {
             Some(watch) => *watch = change,
-            None => self.sleep = Tick::ZERO,
+            None => self.changes = [Watch::ALWAYS; 2],
         }
     }
-
-    #[inline]
-    pub fn set(self, now: Tick) -> Alarm {
-        let due = now.0.wrapping_add(self.sleep.0) as u16;
-        Alarm { watches: self.watches, due, passes: self.passes, set_on: now.0 as u8 }
-    }
 }
 
-/// Tells which alarms ring in one pass.
+/// Tells which alarms ring. It does not branch, for which ones do is not to be foreseen.
 #[derive(Clone, Copy)]
 pub(crate) struct Bell<'a> {
-    changes: &'a Changes,
-    now: u16,
-    pass: Pass,
-    always: bool,
+    recent: Recent<'a>,
+    now: u32,
+    /// A due tick that lies up to this far back has come. One that seems to lie further back is yet to come.
+    lateness: u16,
 }
 
 impl<'a> Bell<'a> {
-    pub fn new(pass: Pass, now: Tick, changes: &'a Changes, sleep: Sleep) -> Self {
-        Self { changes, now: now.0 as u16, pass, always: !sleep.0 }
+    pub fn new(now: Tick, changes: &'a Changes, Sleep(sleeps): Sleep) -> Self {
+        let (recent, lateness) = if sleeps { (changes.recent(), u16::MAX / 2) } else { (changes.all(), u16::MAX) };
+        Self { recent, now: now.0 as u32, lateness }
     }
 
     #[inline(always)]
-    pub fn rings(&self, alarm: &Alarm) -> bool {
-        let is_due = || self.now.wrapping_sub(alarm.due) < 1 << 15;
-        let has_changed = || self.changes.is_recent(alarm.watches[0]) | self.changes.is_recent(alarm.watches[1]);
-        self.always || alarm.passes & self.pass.0 != 0 && is_due() | has_changed()
+    pub fn has_come(self, due: Due) -> bool {
+        (self.now as u16).wrapping_sub(due.0) <= self.lateness
+    }
+
+    #[inline(always)]
+    pub fn has_changed(self, alarm: &Alarm) -> bool {
+        self.recent.has_either(alarm.changes)
+    }
+
+    /// Whether the entity may have changed since this point of the last tick, or in any way a ring that it watches.
+    #[inline(always)]
+    pub fn is_disturbed(self, alarm: &Alarm) -> bool {
+        let was_looked_at = self.now.wrapping_sub(alarm.set_on) <= 1;
+        was_looked_at | self.has_changed(alarm) | self.recent.has_either(alarm.changes.map(Watch::opposite))
     }
 }

@@ -43,12 +43,14 @@ pub(crate) struct Shift {
 
 impl Shift {
     /// The shift of whatever needs no energy.
+    #[inline(always)]
     pub fn full(now: Tick) -> Self {
         let begin = WorkTime(now.0 << WorkTime::FRACTION_BITS);
         Self { begin, end: WorkTime(begin.0.wrapping_add(WorkTime::TICK.0)) }
     }
 
     /// The fewest further ticks in which the clock can reach a moment.
+    #[inline(always)]
     pub fn ticks_until(self, due: WorkTime) -> Tick {
         Tick(due.0.saturating_sub(self.end.0).div_ceil(WorkTime::TICK.0))
     }

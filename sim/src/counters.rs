@@ -40,7 +40,7 @@ impl Counters {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn add(&self, index: usize, amount: u64) {
         debug_assert!(index < self.len);
         match rayon::current_thread_index().and_then(|thread| self.cells.get((1 + thread) * self.stride() + index)) {

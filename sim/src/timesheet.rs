@@ -5,7 +5,7 @@
 
 use cogline_ecs::{All, Component, Entity, Has, Query, Res, World};
 
-use crate::alarm::Sleep;
+use crate::alarm::{Bell, Sleep};
 use crate::catalog::Catalog;
 use crate::clock::Clock;
 use crate::entity::Disabled;
@@ -18,21 +18,20 @@ use crate::units::{Power, Tick};
 
 /// What an entity's energy does to those of its components that need it and could work.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-struct Supply {
-    status: Status,
-    /// Whether their work goes forward at all.
-    advances: bool,
+enum Supply {
+    Full,
+    Short,
+    Nothing,
 }
 
 impl Supply {
-    const FULL: Self = Self { status: Status::Working, advances: true };
-
-    #[inline]
+    #[inline(always)]
     fn of(capacitor: Option<&Capacitor>) -> Self {
-        capacitor.filter(|capacitor| capacitor.is_short()).map_or(Self::FULL, |capacitor| Self {
-            status: if capacitor.grid().is_some() { Status::LowPower } else { Status::NoFuel },
-            advances: !capacitor.is_starved(),
-        })
+        match capacitor {
+            Some(capacitor) if capacitor.is_starved() => Self::Nothing,
+            Some(capacitor) if capacitor.is_short() => Self::Short,
+            _ => Self::Full,
+        }
     }
 }
 
@@ -139,9 +138,10 @@ impl Inspector<'_> {
             (inserter.status(kind, &self.shelves), kind.power)
         });
         let supply = Supply::of(capacitor);
+        let shortage = if capacitor.and_then(Capacitor::grid).is_some() { Status::LowPower } else { Status::NoFuel };
         machines.chain(inserters).map(move |(status, power)| match status {
             _ if is_disabled => (Status::Disabled, false),
-            Status::Working if power != Power::ZERO => (supply.status, supply.advances),
+            Status::Working if power != Power::ZERO && supply != Supply::Full => (shortage, supply == Supply::Short),
             status => (status, status == Status::Working),
         })
     }
@@ -157,17 +157,17 @@ pub(crate) fn fill_in_timesheets(
     (machines, inserters): (Res<MachineKinds>, Res<InserterKinds>),
 ) {
     let shelves = Shelves { slots: &slots, filters: &filters, content: &catalog.content };
-    let (now, may_skip, inspector) =
-        (clock.now, sleep.0, Inspector { shelves, machines: &machines, inserters: &inserters });
-    entities.par_for_each(|(observed, machine_alarm, inserter_alarm, sheets, workers)| {
-        let supply = Some(Supply::of(workers.3));
-        let is_disturbed = machine_alarm.is_some_and(|alarm| alarm.0.is_disturbed(now, &shelves.slots.changes))
-            || inserter_alarm.is_some_and(|alarm| alarm.0.is_disturbed(now, &shelves.slots.changes));
-        if is_disturbed || observed.0 != supply || !may_skip {
-            observed.0 = supply;
-            for (sheet, (status, advances)) in sheets.iter_mut().zip(inspector.statuses(workers)) {
-                sheet.enter(now, status, advances);
-            }
+    let inspector = Inspector { shelves, machines: &machines, inserters: &inserters };
+    let (now, bell) = (clock.now, Bell::new(clock.now, &slots.changes, *sleep));
+    let changed = entities.pick(move |(observed, machine_alarm, inserter_alarm, _, workers)| {
+        let is_disturbed = machine_alarm.is_some_and(|alarm| bell.is_disturbed(&alarm.0))
+            | inserter_alarm.is_some_and(|alarm| bell.is_disturbed(&alarm.0));
+        is_disturbed | (observed.0 != Some(Supply::of(workers.3)))
+    });
+    changed.par_for_each(|(observed, _, _, sheets, workers)| {
+        observed.0 = Some(Supply::of(workers.3));
+        for (sheet, (status, advances)) in sheets.iter_mut().zip(inspector.statuses(workers)) {
+            sheet.enter(now, status, advances);
         }
     });
 }

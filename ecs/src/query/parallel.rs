@@ -7,6 +7,7 @@ use super::{Query, split};
 use crate::entity::Entity;
 use crate::outbox::Outbox;
 use crate::scatter::Scatter;
+use crate::storage::{SegmentId, Storage};
 use crate::threads;
 
 /// A reduction folds the entities of each range of this many ids on their own. It is part of a float sum's result.
@@ -39,7 +40,7 @@ impl<'w, Q: Term, F: Filter> Query<'w, Q, F> {
     ///     });
     /// }
     /// ```
-    pub fn par_for_each_with<O: Outbox>(&mut self, mut outbox: O, visit: impl Fn(Q::Item<'_>, &mut O::Sender) + Sync) {
+    pub fn par_for_each_with<O: Outbox>(&mut self, outbox: O, visit: impl Fn(Q::Item<'_>, &mut O::Sender) + Sync) {
         let (scan, storage) = (self.ready_to_write().with_entity(), &self.scan.scope.world.storage);
         let run = |span: Span<'w>, sender: &mut O::Sender| {
             // SAFETY: the query has the rights and has unshared, and no two spans have an entity in common.
@@ -50,15 +51,7 @@ impl<'w, Q: Term, F: Filter> Query<'w, Q, F> {
                 });
             }
         };
-        let mut first = outbox.sender();
-        let spans = split::run_or_split(storage, scan.segments(), &mut |span| run(span, &mut first));
-        // Each on its own cache lines, as every visit writes to its sender.
-        let mut later: Vec<_> = spans.iter().map(|_| Apart(outbox.sender())).collect();
-        threads::for_each_if(spans.len() > 1, spans.into_iter().zip(&mut later), |(span, sender)| {
-            run(span, &mut sender.0)
-        });
-        let senders = std::iter::once(first).chain(later.into_iter().map(|sender| sender.0));
-        outbox.absorb(senders.collect(), storage.options.always_split);
+        run_with(storage, scan.segments(), outbox, run);
     }
 
     /// The values that `pick` returns, found in parallel, in order of entity and instance.
@@ -121,6 +114,22 @@ impl<'w, Q: Term, F: Filter> Query<'w, Q, F> {
             }
         });
     }
+}
+
+/// Runs all of the segments, each piece with a sender of its own.
+pub(super) fn run_with<'w, O: Outbox>(
+    storage: &'w Storage,
+    segments: &'w [SegmentId],
+    mut outbox: O,
+    run: impl Fn(Span<'w>, &mut O::Sender) + Sync,
+) {
+    let mut first = outbox.sender();
+    let spans = split::run_or_split(storage, segments, &mut |span| run(span, &mut first));
+    // Each on its own cache lines, as every visit writes to its sender.
+    let mut later: Vec<_> = spans.iter().map(|_| Apart(outbox.sender())).collect();
+    threads::for_each_if(spans.len() > 1, spans.into_iter().zip(&mut later), |(span, sender)| run(span, &mut sender.0));
+    let senders = std::iter::once(first).chain(later.into_iter().map(|sender| sender.0));
+    outbox.absorb(senders.collect(), storage.options.always_split);
 }
 
 #[repr(align(128))]

@@ -162,3 +162,29 @@ fn a_type_that_cannot_be_hashed_is_named() {
     assert!(world.state_hash().unwrap_err().to_string().starts_with("`Socket` cannot be hashed"));
     assert!(world.fork().unwrap_err().to_string().starts_with("`Socket` cannot be copied"));
 }
+
+#[test]
+fn what_a_delivery_sends_on_arrives_in_order_of_key() {
+    let sums = same_everywhere(600, |world| {
+        let (mut scatter, mut sums) = (Scatter::new(), Vec::new());
+        world.query::<&Machine>().par_for_each_with(&mut scatter, |machine, out| out.send((machine.0 % 41, machine.0)));
+        scatter.deliver_with(&mut sums, |key, values, out| out.send((key, values.iter().sum::<u32>())));
+        sums
+    });
+    let sum = |key| machines(600).map(|(_, machine)| machine).filter(|machine| machine % 41 == key).sum();
+    assert_eq!(sums, (0..41).map(|key| (key, sum(key))).collect::<Vec<_>>());
+}
+
+#[test]
+fn a_picked_pass_visits_exactly_the_entities_that_pass_the_test() {
+    let is_picked = |id: u64| id % 7 < 2 && !(128..400).contains(&id);
+    let sent = same_everywhere(600, |world| {
+        world.despawn(Entity::from_id(7)).unwrap();
+        let (mut query, mut sent) = (world.query::<(cogline_ecs::All<&mut Machine>, Entity)>(), Vec::new());
+        query.pick(|(_, entity)| is_picked(entity.id())).par_for_each(|(machines, _)| machines[0].0 += 1000);
+        let marked = query.pick(|(machines, _)| machines[0].0 >= 1000);
+        marked.par_for_each_with(&mut sent, |(_, entity), out| out.send(entity.id()));
+        sent
+    });
+    assert_eq!(sent, (1..=600).filter(|&id| id != 7 && is_picked(id)).collect::<Vec<_>>());
+}

@@ -10,7 +10,7 @@ use std::ops::Index;
 use cogline_ecs::{Component, Reflect, Resource};
 use serde::{Deserialize, Serialize};
 
-use crate::alarm::{AlarmSetter, Pass};
+use crate::alarm::Alarm;
 use crate::blueprint::InserterSpec;
 use crate::catalog::Kinds;
 use crate::clock::{Shift, WorkTime};
@@ -62,7 +62,7 @@ impl InserterKinds {
 impl Index<InserterKindId> for InserterKinds {
     type Output = InserterKind;
 
-    #[inline]
+    #[inline(always)]
     fn index(&self, id: InserterKindId) -> &InserterKind {
         &self.0.all()[usize::from(id.0)]
     }
@@ -105,7 +105,7 @@ impl Inserter {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn is_moving(&self) -> bool {
         matches!(self.phase, Phase::Swinging | Phase::Returning)
     }
@@ -133,30 +133,35 @@ impl Inserter {
         if self.is_moving() { WorkTime::of(now) } else { self.swing_end }
     }
 
-    /// Adds the reasons for which it next needs looking at, after the pass of `S`.
-    #[inline]
-    pub(super) fn set_alarm<S: Step>(&self, shift: Shift, alarm: &mut AlarmSetter) {
+    /// After the pass of `S`: shortens the sleep before each pass to what it needs, and adds what it waits for.
+    #[inline(always)]
+    pub(super) fn plan_sleep<S: Step>(&self, shift: Shift, sleep: &mut [Tick; 2], alarm: &mut Alarm) {
+        let mut wake = |pass: usize, ticks| sleep[pass] = sleep[pass].min(ticks);
         match self.phase {
-            Phase::Swinging => alarm.after(shift.ticks_until(self.swing_end), Drop::PASS),
-            Phase::Holding => alarm.on(Watch::emptied(self.target.ring), Drop::PASS),
-            Phase::Returning => alarm.after(shift.ticks_until(self.swing_end), Grab::PASS),
+            Phase::Swinging => wake(Drop::PASS, shift.ticks_until(self.swing_end)),
+            Phase::Returning => wake(Grab::PASS, shift.ticks_until(self.swing_end)),
+            // Alarms are read after the drops, so it has to read its own.
+            Phase::Holding => {
+                wake(Drop::PASS, Tick::ZERO);
+                alarm.watch(Watch::emptied(self.target.ring));
+            }
             // The alarm that is being replaced may have been about to ring for this tick's grabs.
-            Phase::Idle if S::WAITING != Phase::Idle => alarm.after(Tick::ZERO, Grab::PASS),
+            Phase::Idle if S::WAITING != Phase::Idle => wake(Grab::PASS, Tick::ZERO),
             Phase::Idle => {
-                alarm.on(Watch::filled(self.source.ring), Grab::PASS);
-                alarm.on(Watch::emptied(self.target.ring), Grab::PASS);
+                alarm.watch(Watch::filled(self.source.ring));
+                alarm.watch(Watch::emptied(self.target.ring));
             }
         }
     }
 
-    /// Whether it is at the end where `S` takes place.
-    #[inline]
-    pub(super) fn is_there<S: Step>(&self, shift: Shift) -> bool {
-        self.phase == S::WAITING || self.phase == S::ARRIVING && self.swing_end <= shift.end
+    /// Whether it arrives where `S` takes place, or waits there and `may_go_on`.
+    #[inline(always)]
+    pub(super) fn is_ready<S: Step>(&self, shift: Shift, may_go_on: impl FnOnce() -> bool) -> bool {
+        self.phase == S::ARRIVING && self.swing_end <= shift.end || self.phase == S::WAITING && may_go_on()
     }
 
     /// After a try at `S`: swings on if that is done, and otherwise waits.
-    #[inline]
+    #[inline(always)]
     pub(super) fn go_on<S: Step>(&mut self, kind: &InserterKind, mains: &mut Mains) {
         let was_moving = self.is_moving();
         (self.phase, self.swing_end) = match S::next_swing(self, kind) {
@@ -170,7 +175,7 @@ impl Inserter {
         mains.switch(kind.power, was_moving, self.is_moving());
     }
 
-    #[inline]
+    #[inline(always)]
     fn can_grab(&self, kind: &InserterKind, shelves: &Shelves) -> bool {
         shelves.choose(self.source, self.target, kind.filter, 1).is_some()
     }
@@ -179,7 +184,8 @@ impl Inserter {
 /// What an inserter does at one end of its swing.
 #[expect(private_interfaces, reason = "only this file names the phases")]
 pub(super) trait Step: 'static {
-    const PASS: Pass;
+    /// Its place among the passes of a tick.
+    const PASS: usize;
     const ARRIVING: Phase;
     const WAITING: Phase;
 
@@ -200,21 +206,21 @@ pub(super) struct Drop;
 
 #[expect(private_interfaces, reason = "only this file names the phases")]
 impl Step for Drop {
-    const PASS: Pass = Pass(1);
+    const PASS: usize = 0;
     const ARRIVING: Phase = Phase::Swinging;
     const WAITING: Phase = Phase::Holding;
 
-    #[inline]
+    #[inline(always)]
     fn contested_ring(inserter: &Inserter, slots: &Slots) -> Option<SlotId> {
         Some(inserter.target.ring).filter(|&ring| slots.traits(ring).room_is_contested())
     }
 
-    #[inline]
+    #[inline(always)]
     fn is_worth_a_bid(_: &Inserter, _: &InserterKind, _: &Shelves) -> bool {
         true
     }
 
-    #[inline]
+    #[inline(always)]
     fn act(Inserter { target, hand, .. }: &mut Inserter, _: &InserterKind, stock: &Stock) {
         stock.put(target, hand);
         stock.overfill(target, hand);
@@ -223,7 +229,7 @@ impl Step for Drop {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn next_swing(inserter: &Inserter, kind: &InserterKind) -> Option<(Phase, Tick)> {
         (inserter.hand.count == 0).then_some((Phase::Returning, kind.swing_back))
     }
@@ -233,28 +239,28 @@ pub(super) struct Grab;
 
 #[expect(private_interfaces, reason = "only this file names the phases")]
 impl Step for Grab {
-    const PASS: Pass = Pass(2);
+    const PASS: usize = 1;
     const ARRIVING: Phase = Phase::Returning;
     const WAITING: Phase = Phase::Idle;
 
-    #[inline]
+    #[inline(always)]
     fn contested_ring(inserter: &Inserter, slots: &Slots) -> Option<SlotId> {
         Some(inserter.source.ring).filter(|&ring| slots.traits(ring).items_are_contested())
     }
 
-    #[inline]
+    #[inline(always)]
     fn is_worth_a_bid(inserter: &Inserter, kind: &InserterKind, shelves: &Shelves) -> bool {
         inserter.can_grab(kind, shelves)
     }
 
-    #[inline]
+    #[inline(always)]
     fn act(inserter: &mut Inserter, kind: &InserterKind, stock: &Stock) {
         if let Some((slot, room)) = stock.choose(inserter.source, inserter.target, kind.filter, kind.hand) {
             inserter.hand = Hand { item: slot.item(), count: stock.reserve(&mut inserter.source, slot, room) };
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn next_swing(inserter: &Inserter, kind: &InserterKind) -> Option<(Phase, Tick)> {
         (inserter.hand.count > 0).then_some((Phase::Swinging, kind.swing_there))
     }

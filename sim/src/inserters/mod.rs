@@ -6,15 +6,27 @@
 mod arm;
 mod pass;
 
-use cogline_ecs::{Component, ResMut, Schedule};
+use cogline_ecs::{Component, IntoSystem, Query, Res, ResMut, Schedule};
 
-use self::arm::{Drop, Grab};
+use self::arm::{Drop, Grab, Step};
 pub(crate) use self::arm::{Inserter, InserterKinds};
-use crate::alarm::Alarm;
+use crate::alarm::{Alarm, Bell, Due, Sleep};
+use crate::clock::Clock;
 use crate::slots::Slots;
-use crate::units::Tile;
+use crate::units::{Tick, Tile};
 
-/// When any of an entity's inserters next needs looking at.
+/// When any of an entity's inserters next needs looking at, for the drops and for the grabs.
+#[derive(Component, Clone, Copy, Debug)]
+#[component(transient)]
+pub(crate) struct InserterDue([Due; 2]);
+
+impl InserterDue {
+    pub fn at(now: Tick) -> Self {
+        Self([Due::at(now); 2])
+    }
+}
+
+/// What an entity's inserters wait for.
 #[derive(Component, Clone, Copy, Debug)]
 #[component(transient)]
 pub(crate) struct InserterAlarm(pub Alarm);
@@ -30,16 +42,24 @@ pub(crate) struct Reach {
 }
 
 pub(crate) fn add_systems(schedule: &mut Schedule) {
-    use cogline_ecs::IntoSystem;
     schedule
         .add(pass::run::<Drop>.named("drop_items"))
-        .add(begin_grabs)
+        .add(wake_inserters)
         .add(pass::run::<Grab>.named("grab_items"))
         .add(take_grabbed_items);
 }
 
-fn begin_grabs(mut slots: ResMut<Slots>) {
+/// Makes due the inserters at whose ends something has changed, this tick's drops included.
+fn wake_inserters(
+    mut inserters: Query<(&InserterAlarm, &mut InserterDue)>,
+    (clock, sleep): (Res<Clock>, Res<Sleep>),
+    mut slots: ResMut<Slots>,
+) {
     slots.changes.advance();
+    if sleep.0 {
+        let (now, bell) = (Due::at(clock.now), Bell::new(clock.now, &slots.changes, *sleep));
+        inserters.pick(move |(alarm, _)| bell.has_changed(&alarm.0)).par_for_each(|(_, due)| due.0[Grab::PASS] = now);
+    }
 }
 
 /// Grabbed items leave their slots only now, so that every grab has seen the room as it stood after the drops.

@@ -6,7 +6,7 @@ use cogline_ecs::{Entity, EntityBuilder, World};
 
 use super::connect::{attach_facing_inserters, connect};
 use super::creatures;
-use crate::alarm::Alarm;
+use super::{inserters_awake, machines_awake};
 use crate::blueprint::{Ends, EntityIndex, EntitySpec, Placed};
 use crate::brains::Breeds;
 use crate::catalog::Catalog;
@@ -14,9 +14,9 @@ use crate::clock::Clock;
 use crate::content::{Content, RecipeId};
 use crate::entity::{Building, SiteMap};
 use crate::error::Error;
-use crate::inserters::{Inserter, InserterAlarm, InserterKinds, Reach};
+use crate::inserters::{Inserter, InserterKinds, Reach};
 use crate::power::{Accumulator, Burner, Capacitor, Demand, Generator};
-use crate::production::{Assembler, Craft, Furnace, MachineAlarm, MachineKinds};
+use crate::production::{Assembler, Craft, Furnace, MachineKinds};
 use crate::resources::Resources;
 use crate::slots::{Chest, Ledger, Ring, Sink, SlotFilters, SlotId, Slots, Source, Store};
 use crate::units::Tick;
@@ -180,7 +180,7 @@ impl Workshop {
 
     fn add_machines(&mut self, spec: &EntitySpec, crafts: Vec<Craft>, store: Option<Store>) {
         if !crafts.is_empty() {
-            self.builder.add(MachineAlarm(Alarm::ringing(self.now)));
+            self.builder.add(machines_awake(self.now));
         }
         for (position, mut craft) in crafts.into_iter().enumerate() {
             craft.first_store_slot = store.map_or(SlotId::NONE, |store| store.first_slot);
@@ -211,7 +211,7 @@ impl Workshop {
             }
         }
         if !placed.spec.inserters.is_empty() {
-            self.builder.add(InserterAlarm(Alarm::ringing(self.now)));
+            self.builder.add(inserters_awake(self.now));
         }
     }
 

@@ -16,13 +16,14 @@ pub(crate) use self::remove::remove;
 pub(crate) use self::restore::restore;
 pub(crate) use self::retool::retool;
 pub(crate) use self::switch::{disable, enable};
-use crate::alarm::Alarm;
+use crate::alarm::{Alarm, Due};
 use crate::catalog::Catalog;
 use crate::clock::Clock;
-use crate::inserters::InserterAlarm;
-use crate::production::MachineAlarm;
+use crate::inserters::{InserterAlarm, InserterDue};
+use crate::production::{MachineAlarm, MachineDue};
 use crate::resources::Resources;
 use crate::slots::{Ledger, Ring, SlotId, Slots, Stock};
+use crate::units::Tick;
 
 /// An entity's ring; [`SlotId::NONE`] if it has no slots or is gone.
 pub(crate) fn ring_of(world: &World, entity: Entity) -> SlotId {
@@ -31,13 +32,21 @@ pub(crate) fn ring_of(world: &World, entity: Entity) -> SlotId {
 
 /// Has an entity's machines and inserters looked at on the next occasion, after something else has changed them.
 pub(crate) fn wake(world: &mut World, entity: Entity) {
-    let ringing = Alarm::ringing(world.the::<Clock>().now);
-    if let Some(alarm) = world.get_mut::<MachineAlarm>(entity) {
-        alarm.0 = ringing;
+    let now = world.the::<Clock>().now;
+    if let Some((due, alarm)) = world.query::<(&mut MachineDue, &mut MachineAlarm)>().get_mut(entity) {
+        (*due, *alarm) = machines_awake(now);
     }
-    if let Some(alarm) = world.get_mut::<InserterAlarm>(entity) {
-        alarm.0 = ringing;
+    if let Some((due, alarm)) = world.query::<(&mut InserterDue, &mut InserterAlarm)>().get_mut(entity) {
+        (*due, *alarm) = inserters_awake(now);
     }
+}
+
+fn machines_awake(now: Tick) -> (MachineDue, MachineAlarm) {
+    (MachineDue(Due::at(now)), MachineAlarm(Alarm::ringing(now)))
+}
+
+fn inserters_awake(now: Tick) -> (InserterDue, InserterAlarm) {
+    (InserterDue::at(now), InserterAlarm(Alarm::ringing(now)))
 }
 
 /// Lends the slots and the ledger outside a system.

@@ -1,16 +1,16 @@
 //! Works out again all that follows from the state and is not saved with it.
 
-use cogline_ecs::{All, Component, Entity, Without, World};
+use cogline_ecs::{All, Bundle, Component, Entity, Without, World};
 
-use crate::alarm::Alarm;
+use super::{inserters_awake, machines_awake};
 use crate::blueprint::{EntityIndex, Sites};
 use crate::catalog::Catalog;
 use crate::clock::Clock;
 use crate::entity::{Building, Disabled, SiteMap};
 use crate::error::Error;
-use crate::inserters::{Inserter, InserterAlarm};
+use crate::inserters::Inserter;
 use crate::power::{Balances, Capacitor, Demand};
-use crate::production::{Assembler, Furnace, MachineAlarm};
+use crate::production::{Assembler, Furnace};
 use crate::resources::Resources;
 use crate::slots::{Ledger, Ring, SlotFilters, Slots};
 
@@ -25,10 +25,10 @@ pub(crate) fn restore(world: &mut World) -> Result<(), Error> {
     survey_rings(world);
     map_sites(world)?;
 
-    let ringing = Alarm::ringing(world.the::<Clock>().now);
-    give_to_holders::<Assembler>(world, MachineAlarm(ringing))?;
-    give_to_holders::<Furnace>(world, MachineAlarm(ringing))?;
-    give_to_holders::<Inserter>(world, InserterAlarm(ringing))
+    let now = world.the::<Clock>().now;
+    give_to_holders::<Assembler>(world, machines_awake(now))?;
+    give_to_holders::<Furnace>(world, machines_awake(now))?;
+    give_to_holders::<Inserter>(world, inserters_awake(now))
 }
 
 fn survey_rings(world: &mut World) {
@@ -53,7 +53,7 @@ fn map_sites(world: &mut World) -> Result<(), Error> {
     Ok(())
 }
 
-fn give_to_holders<T: Component>(world: &mut World, alarm: impl Component + Copy) -> Result<(), Error> {
+fn give_to_holders<T: Component>(world: &mut World, bundle: impl Bundle + Copy) -> Result<(), Error> {
     let holders: Vec<_> = world.view::<(All<&T>, Entity)>().iter().map(|(_, entity)| entity).collect();
-    Ok(holders.into_iter().try_for_each(|entity| world.insert(entity, alarm))?)
+    Ok(holders.into_iter().try_for_each(|entity| world.insert(entity, bundle))?)
 }

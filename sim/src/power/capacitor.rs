@@ -37,7 +37,7 @@ impl Capacitor {
         Some(Self { demand: drain, drain, lost: WorkTime(0), just_lost: 0, grid })
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn grid(&self) -> Option<GridId> {
         u16::try_from(self.grid).ok().map(GridId)
     }
@@ -53,7 +53,7 @@ impl Capacitor {
     }
 
     /// Takes this tick's energy.
-    #[inline]
+    #[inline(always)]
     pub fn receive(&mut self, energy: Energy) {
         let (wanted, got) = (self.demand.0.saturating_sub(self.drain.0), energy.0.saturating_sub(self.drain.0));
         let worked = match got.checked_mul(WorkTime::TICK.0) {
@@ -70,7 +70,7 @@ impl Capacitor {
         self.just_lost = 0;
     }
 
-    #[inline]
+    #[inline(always)]
     fn shift(&self, now: Tick) -> Shift {
         let Shift { begin, end } = Shift::full(now);
         let lost_before = self.lost.0.wrapping_sub(self.just_lost.into());
@@ -110,7 +110,7 @@ impl Demand {
         self.change(capacitor, capacitor.demand.0.wrapping_neg());
     }
 
-    #[inline]
+    #[inline(always)]
     fn change(&self, capacitor: &Capacitor, difference: u64) {
         if let Some(grid) = capacitor.grid() {
             self.0.add(grid.index(), difference);
@@ -127,7 +127,7 @@ pub(crate) struct Mains<'a> {
 
 impl Mains<'_> {
     /// The shift of a component that draws this much while it works.
-    #[inline]
+    #[inline(always)]
     pub fn shift(&self, power: Power) -> Shift {
         match &self.capacitor {
             Some(capacitor) if power != Power::ZERO => capacitor.shift(self.now),
@@ -136,7 +136,7 @@ impl Mains<'_> {
     }
 
     /// Adds a component's power to the demand when it begins to draw, and takes it off when it ends.
-    #[inline]
+    #[inline(always)]
     pub fn switch(&mut self, power: Power, was_drawing: bool, draws: bool) {
         if was_drawing != draws
             && power != Power::ZERO

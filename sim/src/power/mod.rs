@@ -8,7 +8,7 @@ mod capacitor;
 mod grid;
 mod supply;
 
-use cogline_ecs::Schedule;
+use cogline_ecs::{IntoSystem, Schedule};
 
 pub(crate) use self::burner::Burner;
 pub(crate) use self::capacitor::{Capacitor, Demand, Mains};
@@ -18,9 +18,11 @@ pub(crate) use self::supply::{Accumulator, Generator};
 
 pub(crate) fn add_systems(schedule: &mut Schedule) {
     schedule
-        .add(supply::survey_suppliers)
+        .add(supply::survey_accumulators)
+        .add(supply::survey_generators)
         .add(grid::serve_demand)
-        .add(supply::draw_on_accumulators)
         .add(supply::draw_on_burner_generators)
-        .add(burner::burn_for_own_demand);
+        .add(burner::burn_for_own_demand)
+        // It runs on one thread, and nothing waits for it, so it is held back to run beside production.
+        .add(supply::draw_on_accumulators.after("burn_for_own_demand"));
 }

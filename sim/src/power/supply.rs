@@ -91,23 +91,30 @@ fn offers<'a>(
 
 type Fuelled<'a> = (All<&'a Generator>, All<&'a Burner>, Option<&'a Capacitor>);
 
-/// Sums up what each rank of each grid can do.
-pub(super) fn survey_suppliers(
+/// Sums up what each grid's generators can give.
+pub(super) fn survey_generators(
     mut generators: Query<Fuelled, Without<Disabled>>,
-    mut accumulators: Query<(&Accumulator, Has<Disabled>)>,
     (slots, filters, catalog): (Res<Slots>, Res<SlotFilters>, Res<Catalog>),
     mut balances: ResMut<Balances>,
 ) {
     let shelves = Shelves { slots: &slots, filters: &filters, content: &catalog.content };
     let balances = &mut balances.by_grid;
-    balances.clear();
-    balances.resize(catalog.content.grids().len(), Balance::default());
-
     generators.for_each(|(generators, burners, capacitor)| match capacitor {
         Some(capacitor) if !burners.is_empty() => offers(generators, burners, capacitor, &shelves)
             .for_each(|(grid, offer)| balances[grid.index()].burning.offer(offer)),
         _ => generators.iter().for_each(|free| balances[free.grid.index()].free.offer(free.power.per_tick())),
     });
+}
+
+/// Starts each grid's balance with what its accumulators can give and take.
+pub(super) fn survey_accumulators(
+    mut accumulators: Query<(&Accumulator, Has<Disabled>)>,
+    catalog: Res<Catalog>,
+    mut balances: ResMut<Balances>,
+) {
+    balances.by_grid.clear();
+    balances.by_grid.resize(catalog.content.grids().len(), Balance::default());
+    let balances = &mut balances.by_grid[..];
     accumulators.for_each(|(accumulator, is_disabled)| {
         let balance = &mut balances[accumulator.grid.index()];
         balance.stored = sum([balance.stored, accumulator.stored]);

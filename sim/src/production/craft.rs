@@ -101,19 +101,19 @@ impl Craft {
     }
 
     /// The fewest ticks after this shift in which the craft can end; `None` if it waits.
-    #[inline]
+    #[inline(always)]
     pub(super) fn ticks_left(&self, shift: Shift) -> Option<Tick> {
         self.is_crafting().then(|| shift.ticks_until(self.end().rounded_up()))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn ask_for_power(&mut self, kind: &MachineKind, slots: &Slots, mains: &mut Mains) {
         if !self.draws && kind.power != Power::ZERO && self.can_start(kind, slots) {
             self.set_draws(true, kind, mains);
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn work(&mut self, kind: &MachineKind, ring: SlotId, stock: &Stock, mains: &mut Mains) {
         let shift = mains.shift(kind.power);
         let start = match self.phase {
@@ -130,7 +130,7 @@ impl Craft {
 
     /// Delivers and starts crafts from `start` on, until one outlasts `limit` or the machine has to wait. Gives the
     /// end of the craft that is then under way.
-    #[inline]
+    #[inline(always)]
     fn run(
         &mut self,
         kind: &MachineKind,
@@ -185,14 +185,14 @@ impl Craft {
         plan.duration.after_many(ended, crafts)
     }
 
-    #[inline]
+    #[inline(always)]
     fn can_start(&self, kind: &MachineKind, slots: &Slots) -> bool {
         let finished = kind.plan(self.ingredient).filter(|_| self.phase == Phase::Finished);
         finished.is_none_or(|plan| self.has_room(plan, slots)) && self.next_plan(kind, slots, finished).is_some()
     }
 
     /// The plan whose ingredients are there, counting what a `finished` craft is about to put in the store.
-    #[inline]
+    #[inline(always)]
     fn next_plan<'a>(&self, kind: &'a MachineKind, slots: &Slots, finished: Option<&Plan>) -> Option<&'a Plan> {
         let ready = |item| kind.plan(item).filter(|plan| self.missing(plan, slots, finished).is_none());
         if !kind.picks {
@@ -204,19 +204,23 @@ impl Craft {
     }
 
     /// The first ingredient of which there is too little.
-    #[inline]
+    #[inline(always)]
     fn missing(&self, plan: &Plan, slots: &Slots, finished: Option<&Plan>) -> Option<ItemId> {
-        let coming = |item| Some(finished?.ports.iter().find(|port| port.in_store && port.item == item)?.gives);
-        let mut ports = plan.ports(self.places(), slots);
-        ports.find(|(port, slot)| !port.has_ingredient(slot, coming(port.item).unwrap_or(0))).map(|(port, _)| port.item)
+        for (port, slot) in plan.ports(self.places(), slots) {
+            let coming = finished.filter(|_| port.in_store).map_or(0, |finished| finished.stores(port.item));
+            if !port.has_ingredient(slot, coming) {
+                return Some(port.item);
+            }
+        }
+        None
     }
 
-    #[inline]
+    #[inline(always)]
     fn has_room(&self, plan: &Plan, slots: &Slots) -> bool {
         plan.ports(self.places(), slots).all(|(port, slot)| port.has_room(slot))
     }
 
-    #[inline]
+    #[inline(always)]
     fn deliver(&self, plan: &Plan, ring: SlotId, stock: &Stock) {
         for (port, slot) in plan.ports(self.places(), stock.slots).filter(|(port, _)| port.gives > 0) {
             stock.assign(slot, port.item, port.capacity);
@@ -224,14 +228,14 @@ impl Craft {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn take_ingredients(&self, plan: &Plan, ring: SlotId, stock: &Stock) {
         for (port, slot) in plan.ports(self.places(), stock.slots).filter(|(port, _)| port.takes > 0) {
             stock.consume(ring, slot, port.takes);
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn set_draws(&mut self, draws: bool, kind: &MachineKind, mains: &mut Mains) {
         mains.switch(kind.power, std::mem::replace(&mut self.draws, draws), draws);
     }

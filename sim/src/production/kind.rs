@@ -66,8 +66,11 @@ impl MachineKind {
         ids.reduce(|first, _| first).unwrap_or_default()
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn plan(&self, ingredient: ItemId) -> Option<&Plan> {
+        if !self.picks {
+            return self.plans.first();
+        }
         self.plans.binary_search_by_key(&ingredient, |plan| plan.ingredient).ok().map(|found| &self.plans[found])
     }
 
@@ -179,7 +182,7 @@ impl MachineKinds {
 impl Index<MachineKindId> for MachineKinds {
     type Output = MachineKind;
 
-    #[inline]
+    #[inline(always)]
     fn index(&self, id: MachineKindId) -> &MachineKind {
         &self.0.all()[id.0 as usize]
     }

@@ -6,19 +6,16 @@ mod craft;
 mod kind;
 mod plan;
 
-use cogline_ecs::{All, Component, Query, Res, ResMut, Without};
+use cogline_ecs::{All, Component, Has, Query, Res, ResMut, Without};
 
 pub(crate) use self::craft::Craft;
 pub(crate) use self::kind::MachineKinds;
-use crate::alarm::{Alarm, AlarmSetter, Bell, Pass, Sleep};
+use crate::alarm::{Alarm, Bell, Due, LONGEST_SLEEP, Sleep};
 use crate::clock::Clock;
 use crate::entity::Disabled;
-use crate::power::{Capacitor, Demand, Mains};
+use crate::power::{Burner, Capacitor, Demand, Mains};
 use crate::slots::{Ring, SlotId, Slots, Stock, StockParts, Watch};
-use crate::units::{Power, Tick};
-
-const ASK: Pass = Pass(1);
-const WORK: Pass = Pass(2);
+use crate::units::Tick;
 
 /// Crafts one recipe.
 #[derive(Component, Clone, Copy, Debug)]
@@ -37,6 +34,11 @@ pub(crate) struct Furnace {
 /// When any of an entity's machines next needs looking at.
 #[derive(Component, Clone, Copy, Debug)]
 #[component(transient)]
+pub(crate) struct MachineDue(pub Due);
+
+/// What an entity's machines wait for.
+#[derive(Component, Clone, Copy, Debug)]
+#[component(transient)]
 pub(crate) struct MachineAlarm(pub Alarm);
 
 /// An entity's machines, in the order in which they act.
@@ -49,10 +51,14 @@ pub(crate) fn crafts<'a>(
     assemblers.chain(furnaces.iter_mut().map(|furnace| &mut furnace.craft))
 }
 
-type Machines<'a> =
-    (&'a mut MachineAlarm, All<&'a mut Assembler>, All<&'a mut Furnace>, Option<&'a mut Capacitor>, &'a Ring);
+type Machines<'a> = (
+    &'a mut MachineDue,
+    &'a mut MachineAlarm,
+    (All<&'a mut Assembler>, All<&'a mut Furnace>),
+    Option<&'a mut Capacitor>,
+);
 
-/// Adds to its entity's demand the power of each waiting machine that can now start.
+/// Wakes the machines whose ring has changed, and adds the power of those that can now start to their entity's demand.
 pub(crate) fn ask_for_power(
     mut machines: Query<Machines, Without<Disabled>>,
     (clock, sleep, kinds): (Res<Clock>, Res<Sleep>, Res<MachineKinds>),
@@ -60,53 +66,42 @@ pub(crate) fn ask_for_power(
     mut demand: ResMut<Demand>,
 ) {
     let (now, demand) = (clock.now, demand.share());
-    let bell = Bell::new(ASK, now, &slots.changes, *sleep);
-    machines.par_for_each(|(alarm, assemblers, furnaces, capacitor, _)| {
-        if bell.rings(&alarm.0) {
-            let mut mains = Mains { capacitor, demand, now };
-            crafts(assemblers, furnaces).for_each(|craft| craft.ask_for_power(&kinds[craft.kind], &slots, &mut mains));
-        }
+    let bell = Bell::new(now, &slots.changes, *sleep);
+    let woken = machines.pick(move |(_, alarm, ..)| bell.has_changed(&alarm.0));
+    woken.par_for_each(|(due, _, (assemblers, furnaces), capacitor)| {
+        let mut mains = Mains { capacitor, demand, now };
+        crafts(assemblers, furnaces).for_each(|craft| craft.ask_for_power(&kinds[craft.kind], &slots, &mut mains));
+        due.0 = Due::at(now);
     });
 }
 
 /// Ends the crafts that are due, and starts those that can start.
 pub(crate) fn produce(
-    mut machines: Query<Machines, Without<Disabled>>,
+    mut machines: Query<(Machines, &Ring, Has<Burner>), Without<Disabled>>,
     (clock, sleep, kinds): (Res<Clock>, Res<Sleep>, Res<MachineKinds>),
     mut stock: StockParts,
     mut demand: ResMut<Demand>,
 ) {
     let (now, demand, stock) = (clock.now, demand.share(), Stock::of(&mut stock));
-    let bell = Bell::new(WORK, now, &stock.slots.changes, *sleep);
-    machines.par_for_each(|(alarm, assemblers, furnaces, capacitor, ring)| {
-        if bell.rings(&alarm.0) {
-            let mains = Mains { capacitor, demand, now };
-            alarm.0 = work(crafts(assemblers, furnaces), ring.first_slot, &kinds, &stock, mains);
-        }
-    });
-}
-
-/// Runs one entity's machines, and says when they next need it.
-#[inline(never)]
-fn work<'a>(
-    crafts: impl Iterator<Item = &'a mut Craft>,
-    ring: SlotId,
-    kinds: &MachineKinds,
-    stock: &Stock,
-    mut mains: Mains,
-) -> Alarm {
-    let mut alarm = AlarmSetter::new();
-    crafts.for_each(|craft| {
-        let kind = &kinds[craft.kind];
-        craft.work(kind, ring, stock, &mut mains);
-        match craft.ticks_left(mains.shift(kind.power)) {
-            Some(ticks) => alarm.after(ticks.max(Tick(1)), WORK),
-            None => {
-                let passes = if kind.power == Power::ZERO { WORK } else { Pass(ASK.0 | WORK.0) };
-                alarm.on(Watch::filled(ring), passes);
-                alarm.on(Watch::emptied(ring), passes);
+    let bell = Bell::new(now, &stock.slots.changes, *sleep);
+    let awake = machines.pick(move |((due, ..), ..)| bell.has_come(due.0));
+    awake.par_for_each(|((due, alarm, (assemblers, furnaces), capacitor), ring, has_burner)| {
+        let (ring, mut mains, mut sleep) = (ring.first_slot, Mains { capacitor, demand, now }, LONGEST_SLEEP);
+        alarm.0 = Alarm::silent(now);
+        for craft in crafts(assemblers, furnaces) {
+            let kind = &kinds[craft.kind];
+            craft.work(kind, ring, &stock, &mut mains);
+            if let Some(ticks) = craft.ticks_left(mains.shift(kind.power)) {
+                sleep = sleep.min(ticks);
+                continue;
+            }
+            alarm.0.watch(Watch::filled(ring));
+            alarm.0.watch(Watch::emptied(ring));
+            // A burner makes room in the store after the alarms of its tick have been read.
+            if has_burner && craft.first_store_slot != SlotId::NONE {
+                sleep = Tick(1);
             }
         }
+        due.0 = Due::after(now, sleep);
     });
-    alarm.set(mains.now)
 }

@@ -21,13 +21,13 @@ pub(super) struct Port {
 }
 
 impl Port {
-    #[inline]
+    #[inline(always)]
     pub fn has_room(&self, slot: &Slot) -> bool {
         self.gives == 0 || !slot.holds_other_than(self.item) && self.gives <= self.capacity.saturating_sub(slot.count())
     }
 
     /// Whether the ingredient is there, once `delivered` more of it have been put in.
-    #[inline]
+    #[inline(always)]
     pub fn has_ingredient(&self, slot: &Slot, delivered: u16) -> bool {
         self.takes == 0 || slot.item() == self.item && slot.count().saturating_add(delivered) >= self.takes
     }
@@ -77,7 +77,7 @@ impl Duration {
         Self { length: Self::divide(u128::from(ticks) << WorkTime::FRACTION_BITS, crafts), parts: crafts }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn after(&self, start: Exact) -> Exact {
         let to_carry = self.parts - self.length.rest;
         let (carry, rest) =
@@ -118,8 +118,13 @@ pub(super) struct Plan {
 }
 
 impl Plan {
+    /// How many of an item a craft puts in the store.
+    pub fn stores(&self, item: ItemId) -> u16 {
+        self.ports.iter().find(|port| port.in_store && port.item == item).map_or(0, |port| port.gives)
+    }
+
     /// Each port with its slot, for a machine with these first slots: its own, and the store's.
-    #[inline]
+    #[inline(always)]
     pub fn ports<'a>(
         &'a self,
         mut places: [SlotId; 2],

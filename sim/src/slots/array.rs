@@ -55,34 +55,34 @@ impl Slot {
     }
 
     /// What it holds. In an empty slot that takes various items, what it held last.
-    #[inline]
+    #[inline(always)]
     pub fn item(&self) -> ItemId {
         ItemId(self.item.load(Relaxed))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn count(&self) -> u16 {
         self.count.load(Relaxed)
     }
 
     /// Its limit for its item. For a source or a sink: the most there can be, or zero while it is disabled.
-    #[inline]
+    #[inline(always)]
     pub fn capacity(&self) -> u16 {
         self.capacity.load(Relaxed)
     }
 
     /// Whether it holds some of an item other than this one.
-    #[inline]
+    #[inline(always)]
     pub fn holds_other_than(&self, item: ItemId) -> bool {
         self.count() > 0 && self.item() != item
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn set_count(&self, count: u16) {
         self.count.store(count, Relaxed);
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn set_item(&self, item: ItemId, capacity: u16) {
         self.item.store(item.0, Relaxed);
         self.capacity.store(capacity, Relaxed);
@@ -181,7 +181,7 @@ impl Slots {
     }
 
     /// Once round a ring, from any of its slots.
-    #[inline]
+    #[inline(always)]
     pub fn ring(&self, start: SlotId) -> impl Iterator<Item = &Slot> {
         let mut upcoming = Some(start);
         std::iter::from_fn(move || {
@@ -221,7 +221,7 @@ impl Slots {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn traits(&self, ring: SlotId) -> Traits {
         self.traits[ring.index()]
     }
@@ -250,12 +250,12 @@ impl Slots {
         self.has_promises.resize_with(len.div_ceil(BLOCK), AtomicBool::default);
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn promised(&self, slot: &Slot) -> u16 {
         self.promised[slot.id.index()].load(Relaxed)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn promise(&self, slot: &Slot, count: u16) {
         self.promised[slot.id.index()].store(self.promised(slot) + count, Relaxed);
         self.has_promises[slot.id.index() / BLOCK].store(true, Relaxed);
@@ -293,7 +293,7 @@ impl Clone for Slots {
 impl Index<SlotId> for Slots {
     type Output = Slot;
 
-    #[inline]
+    #[inline(always)]
     fn index(&self, id: SlotId) -> &Slot {
         &self.slots[id.index()]
     }

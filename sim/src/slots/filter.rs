@@ -87,19 +87,22 @@ impl SlotFilters {
     }
 
     /// The object of a filter that is none of the constants.
-    #[inline]
+    #[inline(always)]
     pub fn object(&self, filter: SlotFilter) -> Option<&FilterObject> {
         self.0.all().get(usize::from(filter.0.checked_sub(SlotFilter::FIRST_OBJECT)?))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn role(&self, filter: SlotFilter) -> Role {
         const CONSTANTS: [Role; 6] = [Role::Chest, Role::Input, Role::Output, Role::Store, Role::Source, Role::Sink];
+        if let Some(&role) = CONSTANTS.get(usize::from(filter.0)) {
+            return role;
+        }
         match self.object(filter) {
             Some(FilterObject::Chest(_)) => Role::Chest,
             Some(FilterObject::Fuel(_)) => Role::Fuel,
             Some(FilterObject::Choice { .. }) => Role::Input,
-            None => CONSTANTS.get(usize::from(filter.0)).copied().unwrap_or(Role::Store),
+            None => Role::Store,
         }
     }
 }

@@ -11,7 +11,7 @@ mod ledger;
 mod stock;
 
 pub(crate) use self::array::{NewRing, Slot, SlotId, Slots};
-pub(crate) use self::changes::{Changes, Watch};
+pub(crate) use self::changes::{Changes, Recent, Watch};
 pub(crate) use self::containers::{Chest, Ring, Sink, Source, Store};
 pub(crate) use self::filter::{Admission, FilterObject, Role, SlotFilter, SlotFilters};
 pub use self::ledger::ItemTotals;

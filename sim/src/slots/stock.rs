@@ -24,7 +24,7 @@ impl End {
         Self { ring, slot: ring }
     }
 
-    #[inline]
+    #[inline(always)]
     fn remember(&mut self, used: &Slot, role: Role) {
         self.slot = if matches!(role, Role::Source | Role::Input | Role::Output) { used.next } else { used.id };
     }
@@ -50,18 +50,18 @@ pub(crate) struct Shelves<'a> {
 }
 
 impl Shelves<'_> {
-    #[inline]
+    #[inline(always)]
     pub fn role(&self, slot: &Slot) -> Role {
         self.filters.role(slot.filter)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn allows(&self, filter: FilterId, item: ItemId) -> bool {
         filter == FilterId::ANY || self.content[filter].allows(item)
     }
 
     /// How many items can be taken from a slot from outside.
-    #[inline]
+    #[inline(always)]
     pub fn available(&self, slot: &Slot) -> u16 {
         match self.role(slot) {
             Role::Chest | Role::Output => slot.count() - self.slots.promised(slot),
@@ -71,7 +71,7 @@ impl Shelves<'_> {
     }
 
     /// Up to how many of an item a slot can be filled from outside; zero if it does not take the item now.
-    #[inline]
+    #[inline(always)]
     pub fn limit(&self, slot: &Slot, item: ItemId) -> u16 {
         match slot.filter {
             SlotFilter::ANY | SlotFilter::OWN_ITEM if slot.item() == item => slot.capacity(),
@@ -100,7 +100,7 @@ impl Shelves<'_> {
     }
 
     /// The room for an item in a ring, summed across slots, but no more than `enough`.
-    #[inline]
+    #[inline(always)]
     pub fn room(&self, target: End, item: ItemId, enough: u16) -> u16 {
         let mut lacking = enough;
         for slot in self.slots.ring(target.slot) {
@@ -114,7 +114,7 @@ impl Shelves<'_> {
 
     /// The first slot of the source with an item that the filter allows and the target has room for, and that room,
     /// up to `most`.
-    #[inline]
+    #[inline(always)]
     pub fn choose(&self, source: End, target: End, filter: FilterId, most: u16) -> Option<(&Slot, u16)> {
         let mut refused = ItemId::NONE;
         self.slots.ring(source.slot).find_map(|slot| {
@@ -174,7 +174,7 @@ impl<'a> Stock<'a> {
 
     /// Takes up to `wanted` of the item in the slot `first`, from that slot on, and says how many that was. They
     /// stay in their slots, out of reach, until [`Slots::keep_promises`].
-    #[inline]
+    #[inline(always)]
     pub fn reserve(&self, source: &mut End, first: &Slot, wanted: u16) -> u16 {
         let (item, mut lacking) = (first.item(), wanted);
         for slot in self.slots.ring(first.id).filter(|slot| slot.item() == item) {
@@ -199,7 +199,7 @@ impl<'a> Stock<'a> {
     }
 
     /// Fills input and fuel slots up to their limits, then chests and sinks. What does not fit stays in the hand.
-    #[inline]
+    #[inline(always)]
     pub fn put(&self, target: &mut End, hand: &mut Hand) {
         let (start, item) = (target.slot, hand.item);
         if self.slots.traits(target.ring).has_inputs() {
@@ -210,7 +210,7 @@ impl<'a> Stock<'a> {
 
     /// Puts items above the limit of an input or fuel slot that holds some already. That limit only gates grabs: two
     /// inserters that both saw the same room could otherwise leave one of them stuck, and its machine with it.
-    #[inline]
+    #[inline(always)]
     pub fn overfill(&self, target: &mut End, hand: &mut Hand) {
         let item = hand.item;
         let holds_some = |slot: &Slot| slot.count() > 0 && slot.item() == item;
@@ -223,7 +223,7 @@ impl<'a> Stock<'a> {
     }
 
     /// Fills the slots from `start` on, each up to what `limit` says.
-    #[inline]
+    #[inline(always)]
     pub fn fill(&self, target: &mut End, start: SlotId, hand: &mut Hand, limit: impl Fn(&Slot, Role) -> u16) {
         if hand.count == 0 {
             return;
@@ -253,7 +253,7 @@ impl<'a> Stock<'a> {
     }
 
     /// Makes items appear in a slot of the entity's own ring, and books them as produced. They must fit.
-    #[inline]
+    #[inline(always)]
     pub fn produce(&self, ring: SlotId, slot: &Slot, count: u16) {
         slot.set_count(slot.count() + count);
         self.ledger.produce(slot.item(), count.into());
@@ -261,7 +261,7 @@ impl<'a> Stock<'a> {
     }
 
     /// Uses up items in a slot of the entity's own ring, and books them as consumed. They must be there.
-    #[inline]
+    #[inline(always)]
     pub fn consume(&self, ring: SlotId, slot: &Slot, count: u16) {
         slot.set_count(slot.count() - count);
         self.ledger.consume(slot.item(), count.into());
@@ -269,7 +269,7 @@ impl<'a> Stock<'a> {
     }
 
     /// Gives an item and a limit to a slot that holds no other item.
-    #[inline]
+    #[inline(always)]
     pub fn assign(&self, slot: &Slot, item: ItemId, capacity: u16) {
         slot.set_item(item, capacity);
     }
