@@ -4,7 +4,7 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 use cogline_bench_harness::heap;
-use cogline_benches::{Format, compare, own_world, scenarios, store};
+use cogline_benches::{Format, brains, compare, own_world, scenarios, store};
 
 /// Times cogline's layouts beside other ECS libraries. Build with `--features peers` to have those.
 #[derive(Parser)]
@@ -21,6 +21,8 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Time brains: against their number, on two threads, and dormant
+    Brains(brains::Args),
     /// Describe your own world, and learn which layout suits it
     World(own_world::Args),
     /// Time whole scenarios on one thread and on several
@@ -38,6 +40,7 @@ fn main() -> ExitCode {
     let format = if cli.markdown { Format::Markdown } else { Format::Text };
     let outcome = match &cli.command {
         None => compare::run(&cli.compare, format),
+        Some(Command::Brains(args)) => brains::run(args, format),
         Some(Command::World(args)) => own_world::run(args, format),
         Some(Command::Scenarios(args)) => scenarios::run(args, format),
         Some(Command::Store(args)) => store::run(args, format),
