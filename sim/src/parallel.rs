@@ -5,10 +5,11 @@ use rayon::prelude::*;
 /// How many items of a few nanoseconds each make a job for one thread.
 pub(crate) const PIECE: usize = 1024;
 
-/// Visits each item with its position.
-pub(crate) fn for_each<T: Sync>(items: &[T], visit: impl Fn(usize, &T) + Sync) {
+/// Visits each item with its position, a piece at a time, after `prepare` has seen the piece.
+pub(crate) fn for_each<T: Sync>(items: &[T], prepare: impl Fn(&[T]) + Sync, visit: impl Fn(usize, &T) + Sync) {
     let mut pieces: Vec<_> = items.chunks(PIECE).enumerate().collect();
     for_each_job(&mut pieces, true, |&mut (piece, items)| {
+        prepare(items);
         (piece * PIECE..).zip(items).for_each(|(position, item)| visit(position, item));
     });
 }

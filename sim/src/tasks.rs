@@ -2,7 +2,7 @@
 //!
 //! A log that is not where it is wanted calls the two nearest free carriers within its reach. Each goes to its post on
 //! one side of it. Then the three move together or not at all, by a way that is wide enough for them. The task's
-//! intents overrule the carriers' brains until it lets go of both: when the log arrives, or any of the three is
+//! intents overrule the carriers' brains until it lets go of both: when the log arrives or can get no nearer, or any of the three is
 //! removed or disabled.
 
 use ahash::AHashSet;
@@ -92,11 +92,14 @@ pub(crate) fn assign(
     claims: Res<Claims>,
     clock: Res<Clock>,
 ) {
+    let map = Map { terrain: Terrain::new(&land, &sites), claims: &claims };
     let (mut calling, mut on_duty) = (Vec::new(), Vec::new());
     let is_time_to_call = clock.now.0.is_multiple_of(CALL_INTERVAL);
     logs.for_each(|(log, hopper, entity, is_disabled)| {
         let is_done = is_disabled || hopper.at() == log.to && hopper.is_planted(clock.now);
-        if is_done || log.carriers().any(|carrier| carriers.get(carrier).is_none()) {
+        let is_stuck = || hopper.at() != log.to && log.route(hopper.at(), map).first_step.is_none();
+        let gives_up = is_time_to_call && log.carriers().next().is_some() && is_stuck();
+        if is_done || gives_up || log.carriers().any(|carrier| carriers.get(carrier).is_none()) {
             log.carriers = [Entity::NONE; 2];
         }
         if is_time_to_call && !is_done {
@@ -111,8 +114,7 @@ pub(crate) fn assign(
     let index = SpatialIndex::new(
         carriers.iter().filter_map(|carrier| Some((position(carrier).filter(|&at| acts(at))?, carrier.0))),
     );
-    let (map, mut on_duty) =
-        (Map { terrain: Terrain::new(&land, &sites), claims: &claims }, AHashSet::from_iter(on_duty));
+    let mut on_duty = AHashSet::from_iter(on_duty);
     calling.sort_unstable();
     for entity in calling {
         if let Some((log, hopper, ..)) = logs.get_mut(entity)

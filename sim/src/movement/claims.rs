@@ -30,8 +30,12 @@ pub(super) struct Cell {
 }
 
 /// The position of a cell. It is valid until [`Claims::sweep`].
-#[derive(Clone, Copy, Default, PartialEq)]
+#[derive(Clone, Copy, PartialEq)]
 pub(super) struct CellId(u32);
+
+impl CellId {
+    pub const NONE: Self = Self(u32::MAX);
+}
 
 /// The tiles that hoppers hold.
 #[derive(Default, Resource)]
@@ -60,11 +64,16 @@ impl Claims {
         }
     }
 
+    /// Asks for the cells' memory. Atomic updates wait for it one at a time, where plain reads overlap their waits.
+    pub(super) fn warm(&self, cells: impl Iterator<Item = CellId>) {
+        std::hint::black_box(cells.fold(0, |sum, cell| sum ^ self.cell(cell).holder.load(Relaxed)));
+    }
+
     pub(super) fn cell(&self, id: CellId) -> &Cell {
         &self.cells[id.0 as usize]
     }
 
-    pub(super) fn find(&self, tile: Tile) -> Option<CellId> {
+    fn find(&self, tile: Tile) -> Option<CellId> {
         self.directory.get(&corner(tile)).map(|&patch| cell_id(patch, tile))
     }
 

@@ -1,11 +1,10 @@
 //! A planted hopper that takes off claims the next tile and frees its own in one step, or nothing changes. It lands
 //! `hop` later, and may take off again on that tick. Nothing about it changes in between, so that costs nothing.
 
-use std::sync::atomic::Ordering::Relaxed;
-
-use cogline_ecs::{Component, Query, Res, ResMut, Scratch};
+use cogline_ecs::{Component, Entity, Query, Res, ResMut, Scratch};
 
 use super::settle::Settlement;
+use super::take_offs::TakeOffs;
 use super::{Claims, Intents, Land, Terrain};
 use crate::clock::Clock;
 use crate::entity::SiteMap;
@@ -61,15 +60,16 @@ impl Hopper {
     }
 }
 
-/// Looking a hopper up costs about as much as passing over this many.
-const LOOKUP_COST: usize = 12;
+/// Where hops are rarer than these, looking each hopper up is cheaper than a pass over all of them.
+const HOPPERS_FOR_A_HOP: u64 = 12;
+const IDS_FOR_A_HOP: u64 = 256;
 
 /// Settles this tick's hops.
 pub(crate) fn take_off(
-    mut hoppers: Query<&mut Hopper>,
+    mut hoppers: Query<(&mut Hopper, Entity)>,
     mut intents: ResMut<Intents>,
     mut claims: ResMut<Claims>,
-    mut settlement: Scratch<Settlement>,
+    (mut settlement, mut take_offs): (Scratch<Settlement>, Scratch<TakeOffs>),
     land: Res<Land>,
     sites: Res<SiteMap>,
     clock: Res<Clock>,
@@ -78,24 +78,25 @@ pub(crate) fn take_off(
         return;
     }
     settlement.decide(&intents.batches, &mut claims, Terrain::new(&land, &sites));
-    let (now, settlement, claimed) = (clock.now, &*settlement, &*claims);
-    if settlement.len() * LOOKUP_COST < hoppers.count() {
+    let (now, ids) = (clock.now, settlement.ids());
+    let hops = settlement.len() as u64;
+    if ids.end - ids.start > hops * IDS_FOR_A_HOP || hoppers.count() as u64 > hops * HOPPERS_FOR_A_HOP {
+        settlement.commit(&claims, |_, _| {});
         for (entity, direction) in settlement.take_offs() {
-            if let Some(hopper) = hoppers.get_mut(entity) {
+            if let Some((hopper, _)) = hoppers.get_mut(entity) {
                 hopper.take_off(direction, now);
             }
         }
     } else {
-        hoppers.par_for_each(|hopper| {
-            if hopper.is_planted(now)
-                && let Some(cell) = claimed.find(hopper.at)
-                && let Some(direction) = settlement.take_off(claimed.cell(cell).holder.load(Relaxed) as usize)
-            {
+        take_offs.reset(ids);
+        let take_offs = &*take_offs;
+        settlement.commit(&claims, |entity, direction| take_offs.set(entity, direction));
+        hoppers.par_for_each(|(hopper, entity)| {
+            if let Some(direction) = take_offs.get(entity) {
                 hopper.take_off(direction, now);
             }
         });
     }
-    settlement.commit(claimed);
     claims.sweep();
     for batch in &mut intents.batches {
         batch.hops.clear();

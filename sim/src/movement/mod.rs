@@ -8,6 +8,7 @@ mod hopper;
 mod intents;
 mod route;
 mod settle;
+mod take_offs;
 mod terrain;
 
 pub use self::body::{Acceleration, Body};

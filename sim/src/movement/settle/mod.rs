@@ -15,7 +15,7 @@ use super::Terrain;
 use super::claims::{CellId, Claims, FREE, HELD, NO_BID};
 use super::intents::Batch;
 use crate::parallel::{self, PIECE};
-use crate::units::Direction;
+use crate::units::{Direction, Tile};
 
 /// A hop, with its tiles looked up.
 #[derive(Clone, Copy)]
@@ -27,6 +27,52 @@ struct Mover {
     to: CellId,
     /// `None` once it is known to stay.
     direction: Option<Direction>,
+}
+
+impl Mover {
+    const UNMAPPED: Self =
+        Self { entity: Entity::NONE, rank: Entity::NONE, from: CellId::NONE, to: CellId::NONE, direction: None };
+}
+
+/// One thread's share of turning hops into movers.
+struct Lookup<'a> {
+    batch: &'a Batch,
+    /// The number of the batch's first hop.
+    first: usize,
+    movers: &'a mut [Mover],
+    /// The positions and targets of hops for which the claims have no cell yet.
+    unmapped: Vec<(usize, Tile)>,
+    ids: Range<u64>,
+}
+
+impl Lookup<'_> {
+    fn run(&mut self, claims: &Claims, terrain: Terrain) {
+        let mut find = claims.finder();
+        for (position, (hop, mover)) in self.batch.hops.iter().zip(self.movers.iter_mut()).enumerate() {
+            let direction = hop.direction.filter(|&direction| terrain.is_open(hop.from.towards(direction, 1)));
+            let target = direction.map_or(hop.from, |direction| hop.from.towards(direction, 1));
+            *mover = Mover { entity: hop.entity, rank: hop.entity, direction, ..Mover::UNMAPPED };
+            match find(hop.from).zip(find(target)) {
+                Some(cells) => (mover.from, mover.to) = cells,
+                None => self.unmapped.push((position, target)),
+            }
+        }
+        let mapped = || (self.first..).zip(&*self.movers).filter(|(_, mover)| mover.from != CellId::NONE);
+        claims.warm(mapped().map(|(_, mover)| mover.from));
+        mapped().for_each(|(hop, mover)| _ = claims.cell(mover.from).holder.fetch_min(hop as u32, Relaxed));
+
+        for team in &self.batch.teams {
+            let team = &mut self.movers[team.clone()];
+            let rank = team.iter().map(|mover| mover.entity).min().unwrap_or(Entity::NONE);
+            team.iter_mut().for_each(|mover| mover.rank = rank);
+        }
+        self.ids =
+            self.movers.iter().map(|mover| mover.entity.id()..mover.entity.id() + 1).reduce(cover).unwrap_or_default();
+    }
+}
+
+fn cover(a: Range<u64>, b: Range<u64>) -> Range<u64> {
+    a.start.min(b.start)..a.end.max(b.end)
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -54,6 +100,8 @@ impl Fate {
 #[derive(Default)]
 pub(crate) struct Settlement {
     movers: Vec<Mover>,
+    /// Covers the ids of all of them.
+    ids: Range<u64>,
     teams: Vec<Range<usize>>,
     /// For each hop, the holder of the tile that it wants.
     ahead: Vec<u32>,
@@ -69,7 +117,7 @@ impl Settlement {
         let broken: Vec<_> = self.teams.iter().filter(|team| self.is_broken(team)).cloned().collect();
         if !broken.is_empty() {
             // A second round without them, or a team that is stuck for good would keep others off its tiles for good.
-            parallel::for_each(&self.movers, |_, mover| claims.cell(mover.to).bid.store(NO_BID, Relaxed));
+            parallel::for_each(&self.movers, |_| {}, |_, mover| claims.cell(mover.to).bid.store(NO_BID, Relaxed));
             broken.into_iter().flatten().for_each(|member| self.movers[member].direction = None);
             self.contest(claims);
             self.hold_back_broken_teams();
@@ -78,6 +126,10 @@ impl Settlement {
 
     pub fn len(&self) -> usize {
         self.movers.len()
+    }
+
+    pub fn ids(&self) -> Range<u64> {
+        self.ids.clone()
     }
 
     /// The hoppers that take off.
@@ -90,26 +142,29 @@ impl Settlement {
         self.fates.get(hop).filter(|fate| fate.takes_off()).and_then(|_| self.movers[hop].direction)
     }
 
-    /// Moves the claims of the hoppers that take off.
-    pub fn commit(&self, claims: &Claims) {
-        parallel::for_each(&self.movers, |hop, mover| {
-            let (from, to) = (claims.cell(mover.from), claims.cell(mover.to));
-            let takes_off = self.fates[hop].takes_off();
-            to.bid.store(NO_BID, Relaxed);
-            if takes_off {
-                to.holder.store(HELD, Relaxed);
-            }
-            // This fails where the hopper behind has marked the tile as held already.
-            let _ = from.holder.compare_exchange(hop as u32, if takes_off { FREE } else { HELD }, Relaxed, Relaxed);
-        });
+    /// Moves the claims of the hoppers that take off, and tells of each.
+    pub fn commit(&self, claims: &Claims, tell: impl Fn(Entity, Direction) + Sync) {
+        parallel::for_each(
+            &self.movers,
+            |piece| warm(claims, piece),
+            |hop, mover| {
+                let (from, to) = (claims.cell(mover.from), claims.cell(mover.to));
+                let takes_off = self.fates[hop].takes_off();
+                to.bid.store(NO_BID, Relaxed);
+                if let Some(direction) = mover.direction.filter(|_| takes_off) {
+                    to.holder.store(HELD, Relaxed);
+                    tell(mover.entity, direction);
+                }
+                // This fails where the hopper behind has marked the tile as held already.
+                let _ = from.holder.compare_exchange(hop as u32, if takes_off { FREE } else { HELD }, Relaxed, Relaxed);
+            },
+        );
     }
 
     /// Looks up each hop's cells, and marks the cell that it leaves with its number.
     fn locate(&mut self, batches: &[Batch], claims: &mut Claims, terrain: Terrain) {
         let count = batches.iter().map(|batch| batch.hops.len()).sum();
-        let cell = CellId::default();
-        self.movers
-            .resize(count, Mover { entity: Entity::NONE, rank: Entity::NONE, from: cell, to: cell, direction: None });
+        self.movers.resize(count, Mover::UNMAPPED);
         self.teams.clear();
 
         let (mut rest, mut first, mut jobs) = (&mut self.movers[..], 0, Vec::new());
@@ -117,29 +172,12 @@ impl Settlement {
             let movers;
             (movers, rest) = rest.split_at_mut(batch.hops.len());
             self.teams.extend(batch.teams.iter().map(|team| first + team.start..first + team.end));
-            jobs.push((batch, first, movers, Vec::new()));
+            jobs.push(Lookup { batch, first, movers, unmapped: Vec::new(), ids: 0..0 });
             first += batch.hops.len();
         }
-        parallel::for_each_job(&mut jobs, count > PIECE, |(batch, first, movers, unmapped)| {
-            let mut find = claims.finder();
-            for (position, (hop, mover)) in batch.hops.iter().zip(movers.iter_mut()).enumerate() {
-                let direction = hop.direction.filter(|&direction| terrain.is_open(hop.from.towards(direction, 1)));
-                let target = direction.map_or(hop.from, |direction| hop.from.towards(direction, 1));
-                *mover = Mover { entity: hop.entity, rank: hop.entity, from: cell, to: cell, direction };
-                if let (Some(from), Some(to)) = (find(hop.from), find(target)) {
-                    (mover.from, mover.to) = (from, to);
-                    claims.cell(from).holder.fetch_min((*first + position) as u32, Relaxed);
-                } else {
-                    unmapped.push((position, target));
-                }
-            }
-            for team in &batch.teams {
-                let team = &mut movers[team.clone()];
-                let rank = team.iter().map(|mover| mover.entity).min().unwrap_or(Entity::NONE);
-                team.iter_mut().for_each(|mover| mover.rank = rank);
-            }
-        });
-        for (batch, first, movers, unmapped) in jobs {
+        parallel::for_each_job(&mut jobs, count > PIECE, |job| job.run(claims, terrain));
+        self.ids = jobs.iter().map(|job| job.ids.clone()).reduce(cover).unwrap_or_default();
+        for Lookup { batch, first, movers, unmapped, .. } in jobs {
             for (position, target) in unmapped {
                 let mover = &mut movers[position];
                 (mover.from, mover.to) = (claims.find_or_add(batch.hops[position].from), claims.find_or_add(target));
@@ -154,21 +192,31 @@ impl Settlement {
         let holder = |cell| claims.cell(cell).holder.load(Relaxed);
         let is_in_the_running = |hop: usize| movers[hop].direction.is_some() && holder(movers[hop].from) == hop as u32;
 
-        parallel::for_each(movers, |hop, mover| {
-            if is_in_the_running(hop) && holder(mover.to) != HELD {
-                let beats =
-                    |best: u32| best == NO_BID || (mover.rank, hop) < (movers[best as usize].rank, best as usize);
-                let _ =
-                    claims.cell(mover.to).bid.fetch_update(Relaxed, Relaxed, |best| beats(best).then_some(hop as u32));
-            }
-        });
-        parallel::for_each(&self.teams, |_, team| {
-            for hop in team.clone().rev() {
-                if is_in_the_running(hop) && team.contains(&(holder(movers[hop].to) as usize)) {
-                    claims.cell(movers[hop].to).bid.store(hop as u32, Relaxed);
+        parallel::for_each(
+            movers,
+            |piece| warm(claims, piece),
+            |hop, mover| {
+                if is_in_the_running(hop) && holder(mover.to) != HELD {
+                    let beats =
+                        |best: u32| best == NO_BID || (mover.rank, hop) < (movers[best as usize].rank, best as usize);
+                    let _ = claims
+                        .cell(mover.to)
+                        .bid
+                        .fetch_update(Relaxed, Relaxed, |best| beats(best).then_some(hop as u32));
                 }
-            }
-        });
+            },
+        );
+        parallel::for_each(
+            &self.teams,
+            |_| {},
+            |_, team| {
+                for hop in team.clone().rev() {
+                    if is_in_the_running(hop) && team.contains(&(holder(movers[hop].to) as usize)) {
+                        claims.cell(movers[hop].to).bid.store(hop as u32, Relaxed);
+                    }
+                }
+            },
+        );
 
         self.ahead.resize(movers.len(), FREE);
         self.fates.resize(movers.len(), Fate::Stays);
@@ -238,6 +286,10 @@ impl Settlement {
             }
         }
     }
+}
+
+fn warm(claims: &Claims, movers: &[Mover]) {
+    claims.warm(movers.iter().flat_map(|mover| [mover.from, mover.to]));
 }
 
 #[cfg(test)]

@@ -6,7 +6,6 @@ use rand::{Rng, SeedableRng};
 use super::*;
 use crate::blueprint::{Ground, Sites};
 use crate::movement::Hop;
-use crate::units::Tile;
 
 const SIDE: i32 = 5;
 
@@ -32,7 +31,7 @@ fn settle(batch: Batch, ground: &Ground) -> Vec<bool> {
     let (hops, mut claims, mut settlement) = (batch.hops.clone(), Claims::default(), Settlement::default());
     hops.iter().for_each(|hop| assert!(claims.hold(hop.from)));
     settlement.decide(&[batch], &mut claims, Terrain { ground: Some(ground), sites: &Sites::default() });
-    settlement.commit(&claims);
+    settlement.commit(&claims, |_, _| {});
     let moved: Vec<bool> = (0..hops.len()).map(|hop| settlement.take_off(hop).is_some()).collect();
     let mut tiles: Vec<Tile> =
         hops.iter().zip(&moved).map(|(hop, &moved)| if moved { target(hop) } else { hop.from }).collect();

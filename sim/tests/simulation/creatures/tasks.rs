@@ -97,3 +97,10 @@ fn a_haul_goes_on_beyond_the_regions() {
     simulation.step(15).unwrap();
     assert!(simulation.world().is_dormant(entity(&simulation, "a")));
 }
+
+#[test]
+fn a_log_that_can_get_no_nearer_lets_go() {
+    let entities = [log((1, 0), (7, 0)), carrier(walker("a", (0, 0), "W")), wanderer("b", (2, 0))];
+    let simulation = run(&entities, "ground.rows = ['.....#...']", 100);
+    assert_eq!([at(&simulation, "log"), at(&simulation, "a")], [(3, 0), (0, 0)]);
+}
