@@ -5,6 +5,7 @@ mod failure;
 mod load;
 mod output;
 mod progress;
+mod replay;
 mod summary;
 
 use std::ffi::OsString;

@@ -8,7 +8,7 @@ use cogline_sim::units::Tick;
 use cogline_sim::{Layout, Options, Simulation};
 
 use crate::failure::Failure;
-use crate::output;
+use crate::{output, replay};
 
 const BUILT_IN: &str = include_str!("bicycles.toml");
 
@@ -20,6 +20,10 @@ pub struct Subject {
     /// Overrides a key of the scenario, such as recipes.gear.time=2s; may be repeated
     #[arg(long = "set", value_name = "PATH=VALUE")]
     overrides: Vec<String>,
+
+    /// Replays the input that `cogline play --record` wrote
+    #[arg(long, value_name = "INPUT.toml")]
+    replay: Option<PathBuf>,
 
     #[command(flatten)]
     pub engine: Engine,
@@ -50,8 +54,17 @@ pub struct Started {
 }
 
 impl Subject {
-    /// Reads the scenario, prints its warnings, and builds it.
+    /// The simulation, with any input to replay.
     pub fn start(&self) -> Result<Started, Failure> {
+        let mut started = self.open()?;
+        if let Some(recording) = &self.replay {
+            started.ticks = replay::script(&mut started.simulation, recording)?;
+        }
+        Ok(started)
+    }
+
+    /// Reads the scenario, prints its warnings, and builds it.
+    fn open(&self) -> Result<Started, Failure> {
         let scenario = self.file.as_ref().map_or_else(|| Scenario::from_text(BUILT_IN), Scenario::from_file);
         let loaded = self.overrides.iter().fold(scenario, Scenario::set).load()?;
         loaded.warnings.iter().for_each(|warning| output::note(format_args!("{warning}\n")));

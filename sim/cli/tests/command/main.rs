@@ -1,5 +1,6 @@
 //! The built command, as a user runs it.
 
+mod brains;
 mod docs;
 mod page;
 mod run;
