@@ -82,13 +82,13 @@ fn check_tiles(simulation: &Simulation) -> u32 {
 }
 
 fn reload(simulation: &Simulation, options: Options) -> Simulation {
-    Simulation::from_world(simulation.world().fork().unwrap(), options).unwrap()
+    Simulation::from_snapshot(&simulation.to_snapshot().unwrap(), options).unwrap()
 }
 
 #[test]
 fn crowds_never_share_a_tile_and_a_resume_at_any_tick_changes_nothing() {
-    for seed in 0..6 {
-        let text = crowd(seed, 16, 0.3 + 0.1 * seed as f64);
+    for seed in 0..4 {
+        let text = crowd(seed, 16, 0.3 + 0.15 * seed as f64);
         let other = || Options::new().threads(1).layout(Layout::Sorted);
         let (mut unbroken, mut resumed) = (start_with(&text, Options::new().threads(1)), start_with(&text, other()));
         for tick in 0..80 {

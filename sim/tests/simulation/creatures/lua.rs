@@ -139,7 +139,7 @@ fn a_bad_script_or_key_is_refused_on_loading() {
 }
 
 #[test]
-fn a_script_file_is_found_beside_the_file_that_names_it() {
+fn a_script_file_is_found_beside_the_file_that_names_it_and_travels_in_snapshots() {
     let folder = tempfile::tempdir().unwrap();
     let write = |name: &str, text: &str| std::fs::write(folder.path().join(name), text).unwrap();
     std::fs::create_dir(folder.path().join("mods")).unwrap();
@@ -148,7 +148,8 @@ fn a_script_file_is_found_beside_the_file_that_names_it() {
     write("main.toml", &text(&[modded("")], "include = ['mods/all.toml']"));
     let blueprint = Scenario::from_file(folder.path().join("main.toml")).load().unwrap().blueprint;
     drop(folder);
-    let mut simulation = Simulation::new(blueprint, Options::new()).unwrap();
+    let snapshot = Simulation::new(blueprint, Options::new()).unwrap().to_snapshot().unwrap();
+    let mut simulation = Simulation::from_snapshot(&snapshot, Options::new()).unwrap();
     simulation.step(11).unwrap();
     assert_eq!(at(&simulation, "m"), (2, 0));
 }
