@@ -17,7 +17,7 @@ pub(super) const TRANSIENT: u8 = 8;
 pub(super) const DEFINED: u8 = 16;
 
 /// Ids and stamps start below this, so that a loaded world cannot count them to the end of their range.
-const COUNTER_LIMIT: u64 = 1 << 63;
+const COUNTER_LIMIT: u64 = 3 << 62;
 /// A store has room for only so many segments, and each table takes one.
 const MAX_TABLES: usize = 1 << 16;
 /// How many times its bytes a value may take once its fields' names are spelled out, past a fixed allowance.

@@ -9,7 +9,7 @@ use super::migrate::Supply;
 use super::wire::damaged;
 use crate::change::Stamp;
 use crate::error::Result;
-use crate::storage::{Run, Storage, StoreId, TableId};
+use crate::storage::{Location, Run, Storage, StoreId, TableId};
 
 /// The row of each position.
 pub(super) struct Placement {
@@ -61,7 +61,7 @@ impl Placement {
         storage.index_rows().map_err(repeated)?;
         let placement = Self { runs };
         for (segment, rows) in contents.dormant.iter().flat_map(|stretch| placement.rows(stretch.clone())) {
-            rows.for_each(|row| storage.rows_mut(segment).set_dormant(row, true));
+            rows.for_each(|row| storage.set_dormant(Location::new(segment, row), true));
         }
         Ok(placement)
     }
