@@ -80,8 +80,16 @@ pub(super) fn rank(census: &Census<'_>, content: &Content, period: Period<'_>) -
     waits.into_iter().map(describe).collect()
 }
 
+fn share(group: &Group, state: State) -> f64 {
+    group.ticks_in(state) as f64 / group.total_ticks().max(1) as f64
+}
+
+/// The share of time that it had work to do, at whatever speed its grid allowed.
 fn busy(group: &Group) -> f64 {
-    group.ticks_in(State::Working) as f64 / group.total_ticks().max(1) as f64
+    match group.ticks_in(State::Working) {
+        0 => 0.0,
+        working => (working + group.ticks_in(State::LowPower)) as f64 / group.total_ticks() as f64,
+    }
 }
 
 /// Names the grid only if no other is short: a status does not say which grid it is on.
@@ -107,22 +115,28 @@ impl Causes<'_> {
             }
             _ => false,
         };
+        let upstream = self.connected(hungry.entity, |source, target| (target, source));
         let machines = self.census.groups.iter().filter(|group| matches!(group.job, Job::Craft(_)));
-        let (makers, others): (Vec<_>, Vec<_>) = machines.partition(|group| makes(group));
-        let has = |groups: &[&Group], entity| groups.binary_search_by_key(&entity, |group| group.entity).is_ok();
+        let (makers, others): (Vec<_>, Vec<_>) = machines
+            .filter(|group| upstream.contains(&group.entity))
+            .partition(|group| makes(group) && group.job != hungry.job);
+        if let Some(maker) = makers.iter().find(|maker| busy(maker) >= SATURATED) {
+            return Some(self.describe(maker));
+        }
+        // An inserter can be busy with half-empty hands, so it is the cause only if there is more for it to fetch.
+        let is_backed_up =
+            |maker: &&Group| maker.entity != hungry.entity && share(maker, State::OutputFull) >= LEAST_SHARE;
+        if !makers.is_empty() && !makers.iter().any(is_backed_up) {
+            return None;
+        }
+        let has = |groups: &[&Group], entity| groups.iter().any(|group| group.entity == entity);
         let feeder = self.saturated.iter().find(|group| match group.job {
             Job::Move { source: Some(source), target } if target == Some(hungry.entity) => {
                 has(&makers, source) || !has(&others, source)
             }
             _ => false,
         });
-        let upstream = self.connected(hungry.entity, |source, target| (target, source));
-        let maker = || {
-            self.saturated
-                .iter()
-                .find(|group| makes(group) && group.job != hungry.job && upstream.contains(&group.entity))
-        };
-        feeder.or_else(maker).map(|group| self.describe(group))
+        feeder.map(|group| self.describe(group))
     }
 
     fn of_backlog(&self, full: &Group) -> Option<String> {

@@ -118,7 +118,7 @@ impl Recorder {
     /// One HTML page that needs no other file and runs no script.
     pub fn html(&self, simulation: &Simulation, title: &str) -> String {
         /// More points than this are noise at the width of a chart.
-        const MOST_POINTS: u64 = 120;
+        const MOST_POINTS: u64 = 100;
 
         let last = Sample::take(simulation);
         let mut interval = self.interval;

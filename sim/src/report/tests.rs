@@ -32,9 +32,9 @@ fn record(scenario: Scenario, recording: Recording, seconds: u64) -> (Recorder, 
     (recorder, simulation)
 }
 
-/// The report of two minutes, the first 20 seconds of which are warm-up.
+/// The report of 80 seconds, the first 20 seconds of which are warm-up.
 fn report(scenario: Scenario) -> Report {
-    let (recorder, simulation) = record(scenario, Recording::new().warm_up(Tick(20 * SECOND)), 120);
+    let (recorder, simulation) = record(scenario, Recording::new().warm_up(Tick(20 * SECOND)), 80);
     recorder.report(&simulation)
 }
 
@@ -45,7 +45,7 @@ fn sentences(things: &[impl ToString]) -> Vec<String> {
 #[test]
 fn rates_and_shares_leave_the_warm_up_out() {
     let report = report(scenario(LINE));
-    assert_eq!((report.from, report.to), (Tick(1200), Tick(7200)));
+    assert_eq!((report.from, report.to), (Tick(1200), Tick(4800)));
     let rates: Vec<_> = report.items.iter().map(|item| (&*item.name, item.produced_per_minute)).collect();
     assert_eq!(rates, [("plate", 30.0), ("gear", 15.0)]);
     let shares = report
@@ -76,6 +76,12 @@ fn a_slow_inserter_is_the_cause_at_both_its_ends() {
             .iter()
             .all(|each| each.cause.as_deref() == Some("the inserter feed is busy 100% of the time"))
     );
+}
+
+#[test]
+fn an_inserter_that_is_busy_with_half_empty_hands_is_not_the_cause() {
+    let report = report(scenario(LINE).set("feed.inserter.cycle=2s").set("feed.inserter.hand=9"));
+    assert_eq!(report.bottlenecks[0].cause.as_deref(), Some("mine is busy 100% of the time"));
 }
 
 #[test]
@@ -110,7 +116,7 @@ fn a_stopped_machine_says_since_when_and_why() {
 
 #[test]
 fn a_machine_that_waits_for_a_slow_one_has_not_stopped() {
-    assert!(report(scenario(LINE).set("recipes.plate.time=100s")).stopped.is_empty());
+    assert!(report(scenario(LINE).set("recipes.plate.time=70s")).stopped.is_empty());
 }
 
 #[test]

@@ -119,8 +119,10 @@ impl Display for Chart<'_> {
             )?;
         }
         Self::write_axes(f, x, y, [time_unit, &caption])?;
-        for (position, (line, colour)) in self.lines.iter().zip(PALETTE).enumerate() {
-            // Every second line is dashed, so that two with the same values both show.
+        // Every second line is dashed and lies on top, so that two with the same values both show.
+        let mut lines: Vec<_> = self.lines.iter().zip(PALETTE).enumerate().collect();
+        lines.sort_by_key(|(position, _)| position % 2);
+        for (position, (line, colour)) in lines {
             let dashes = if position % 2 == 1 { "5 4" } else { "none" };
             let first = y.at(line.values[0] / worth);
             write!(f, "<path class=line stroke={colour} stroke-dasharray='{dashes}' d='M{LEFT} {first:.1}")?;
