@@ -68,6 +68,9 @@ impl Subject {
         let scenario = self.file.as_ref().map_or_else(|| Scenario::from_text(BUILT_IN), Scenario::from_file);
         let loaded = self.overrides.iter().fold(scenario, Scenario::set).load()?;
         loaded.warnings.iter().for_each(|warning| output::note(format_args!("{warning}\n")));
+        if loaded.blueprint.entity_count() == 0 {
+            output::note(format_args!("warning: {} has no entities\n", self.title()));
+        }
         let ticks = loaded.blueprint.ticks;
         Ok(Started { simulation: Simulation::new(loaded.blueprint, self.engine.options())?, ticks })
     }

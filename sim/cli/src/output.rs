@@ -68,9 +68,10 @@ impl Destination {
         written.map_err(|error| self.failure(error))
     }
 
-    /// A pipe or a device, which is written in place.
+    /// A pipe, a device or an open descriptor, which is written in place.
     fn is_stream(&self) -> bool {
-        self.name.starts_with("/dev") || fs::metadata(&self.name).is_ok_and(|metadata| !metadata.is_file())
+        ["/dev/stdout", "/dev/stderr", "/dev/fd"].iter().any(|descriptor| self.name.starts_with(descriptor))
+            || fs::metadata(&self.name).is_ok_and(|metadata| !metadata.is_file())
     }
 
     fn draft(&self) -> io::Result<NamedTempFile> {

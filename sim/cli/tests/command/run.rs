@@ -104,7 +104,9 @@ fn bad_arguments_are_refused_before_anything_is_run_or_written() {
 #[test]
 fn a_run_of_nothing_still_writes_its_files() {
     let folder = Folder::with("empty.toml", "");
-    folder.cogline("run empty.toml --ticks 0 --csv a.csv --report a.html").ok();
+    let finished = folder.cogline("run empty.toml --ticks 0 --csv a.csv --report a.html");
+    assert_eq!(finished.stderr.trim_end(), "warning: empty.toml has no entities");
+    finished.ok();
     assert_eq!(folder.read("a.csv"), "tick,seconds\n");
     assert!(folder.read("a.html").ends_with("</html>\n"));
 }
