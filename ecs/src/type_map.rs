@@ -17,6 +17,11 @@ impl Hasher for PassThrough {
         self.0 ^= bits;
     }
 
+    #[inline]
+    fn write_u128(&mut self, bits: u128) {
+        self.0 ^= bits as u64;
+    }
+
     fn write(&mut self, bytes: &[u8]) {
         self.0 = xxhash_rust::xxh3::xxh3_64_with_seed(bytes, self.0);
     }

@@ -26,6 +26,7 @@ mod values;
 mod word;
 
 use std::collections::HashMap;
+use std::hash::BuildHasherDefault;
 use std::ops::Range;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
@@ -46,13 +47,13 @@ pub(crate) use word::{Word, WordEdit};
 use crate::entity::Entity;
 use crate::error::{Error, Result};
 use crate::options::{Layout, Options};
-use crate::type_map::TypeIndex;
+use crate::type_map::{PassThrough, TypeIndex};
 
 pub(crate) struct Storage {
     pub options: Options,
     pub stores: Vec<Store>,
     rust_types: TypeIndex,
-    defined_types: HashMap<u128, StoreId, ahash::RandomState>,
+    defined_types: HashMap<u128, StoreId, BuildHasherDefault<PassThrough>>,
     /// The stores of relationships, by name.
     pub link_stores: Vec<StoreId>,
 

@@ -20,7 +20,7 @@ impl Storage {
         self.stores.get(self.store_id::<T>()?)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn find(&self, key: TypeKey) -> Option<StoreId> {
         match key {
             TypeKey::Rust(type_id) => self.rust_types.get(type_id),
