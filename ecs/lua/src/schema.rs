@@ -97,6 +97,16 @@ pub(crate) enum Form {
     Object,
 }
 
+impl Form {
+    pub fn is_flat(&self) -> bool {
+        match self {
+            Self::Scalar(element) => element.len.is_none(),
+            Self::Struct(fields) => fields.iter().all(|field| field.element.len.is_none()),
+            _ => false,
+        }
+    }
+}
+
 /// A registered type, an alias, or `eid`.
 pub(crate) struct Type {
     /// Its place among the world's types.
@@ -112,6 +122,8 @@ pub(crate) struct Type {
     pub size: usize,
     pub is_alias: bool,
     pub is_multi: bool,
+    /// Whether it is a scalar or struct with no array in it.
+    pub is_flat: bool,
 }
 
 impl Type {

@@ -66,7 +66,7 @@ impl State {
             Form::Eid => 0,
             _ => self.store(|store| store.add_column(&component, matches!(form, Form::Object)))?,
         };
-        let add = |name: String, form, init, offset, size, is_alias| {
+        let add = |name: String, form: Form, init, offset, size, is_alias| {
             let (index, key) = (self.types.len(), self.new_anchor());
             self.type_indices.borrow_mut().insert(name.clone(), index);
             self.types.push_get(Box::new(Type {
@@ -74,6 +74,7 @@ impl State {
                 name,
                 key,
                 init,
+                is_flat: form.is_flat(),
                 form,
                 column,
                 offset,

@@ -61,7 +61,7 @@ impl<'a> Call<'a> {
 
     pub fn push_anchored_table(self, anchor: Anchor) -> Result<Table> {
         let kind = self.stack.get_at(self.anchors, anchor);
-        self.stack.pushed_table(kind).ok_or_else(|| error!("the world is not complete"))
+        self.stack.table_of_kind(self.stack.top(), kind).ok_or_else(|| error!("the world is not complete"))
     }
 
     /// The type that a name stands for, and whether the name ends in `[]`.

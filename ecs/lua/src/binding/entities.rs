@@ -97,11 +97,10 @@ pub(super) fn access(call: Call<'_>) -> Results {
 pub(super) fn readall(call: Call<'_>) -> Results {
     let (stack, entity) = (call.stack, call.require(call.entity_argument(2)?)?);
     let table = stack.table(2).unwrap_or_else(|| stack.push_table(0, 0));
-    let base = stack.top();
     for ty in call.state.types.iter().filter(|ty| !ty.is_alias) {
+        call.push_anchor(ty.key);
         call.push_value(ty, entity, 0)?;
-        call.set_field(table, ty);
-        stack.set_top(base);
+        stack.set(table);
     }
     stack.push_copy(table.slot());
     Ok(1)

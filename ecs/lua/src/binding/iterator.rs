@@ -180,8 +180,7 @@ impl<'a> Iterator<'a> {
         };
         cursor.last.set(visit);
         for (place, &term) in pattern.terms.iter().enumerate().filter(|(_, term)| term.has_field()) {
-            self.load(place, term, pattern.repeated)?;
-            stack.set_top(base);
+            self.load(place, term, pattern.repeated, base)?;
         }
         Ok(true)
     }
@@ -191,8 +190,9 @@ impl<'a> Iterator<'a> {
     fn retract(self, own: &[Term], extended: &[Term]) {
         for (place, &term) in extended.iter().enumerate() {
             if term.has_field() && !own.get(place).is_some_and(|own| own.has_field()) {
+                self.call.push_anchor(self.type_of(term).key);
                 self.call.stack.push_nil();
-                self.call.set_field(self.table, self.type_of(term));
+                self.call.stack.set(self.table);
                 self.call.stack.erase_at(self.table, Private::Table.key(place));
                 self.call.stack.erase_at(self.table, Private::Original.key(place));
             }
@@ -214,10 +214,11 @@ impl<'a> Iterator<'a> {
         Ok(index)
     }
 
-    /// Sets a term's field. It leaves values on the stack.
+    /// Sets a term's field. `base` is the top of the stack.
     #[inline(always)]
-    fn load(self, place: usize, term: Term, repeated: Option<ColumnId>) -> Result {
+    fn load(self, place: usize, term: Term, repeated: Option<ColumnId>, base: Slot) -> Result {
         let (call, stack, ty, entity) = (self.call, self.call.stack, self.type_of(term), self.cursor.last.get().entity);
+        call.push_anchor(ty.key);
         if term.is_array {
             call.push_instances(ty, entity)?;
         } else if term.adds {
@@ -225,35 +226,40 @@ impl<'a> Iterator<'a> {
             self.push_blank(term, ty);
         } else {
             match (self.choose_instance(place, ty, repeated)?, &ty.form) {
-                (None, _) => stack.push_nil(),
-                (_, Form::Tag) if !term.reads => stack.push_nil(),
-                (_, Form::Raw) => match call.state.store(|store| Ok(store.holds(ty.column, entity)))? {
-                    true => stack.push_bool(true),
-                    false => stack.push_nil(),
-                },
                 (Some(index), Form::Struct(fields)) => {
-                    let found = call.with_value(ty, entity, index, |bytes| {
-                        call.push_anchor(ty.key);
-                        call.fill_struct(self.push_own_table(place, fields.len()), fields, bytes);
-                        stack.set(self.table);
-                        Ok(())
-                    })?;
-                    if found.is_some() {
-                        return self.keep_original(place, term, ty);
+                    if !call.fill_struct(
+                        self.push_own_table(place, fields.len(), base + 2),
+                        ty,
+                        fields,
+                        entity,
+                        index,
+                    )? {
+                        stack.pop(1);
+                        stack.push_nil();
                     }
-                    stack.push_nil();
                 }
+                (_, Form::Raw) if call.state.store(|store| Ok(store.holds(ty.column, entity)))? => {
+                    stack.push_bool(true)
+                }
+                (None, _) | (_, Form::Raw) => stack.push_nil(),
+                (_, Form::Tag) if !term.reads => stack.push_nil(),
                 (Some(index), _) => _ = call.push_value(ty, entity, index)?,
             }
         }
-        call.set_field(self.table, ty);
-        self.keep_original(place, term, ty)
+        stack.set(self.table);
+        if self.is_watched(term, ty) {
+            self.push_field_bytes(ty)?;
+            stack.set_at(self.table, Private::Original.key(place));
+            stack.set_top(base);
+        }
+        Ok(())
     }
 
+    /// `slot` is the first free one.
     #[inline(always)]
-    fn push_own_table(self, place: usize, fields: usize) -> Table {
+    fn push_own_table(self, place: usize, fields: usize, slot: Slot) -> Table {
         let stack = self.call.stack;
-        stack.pushed_table(stack.get_at(self.table, Private::Table.key(place))).unwrap_or_else(|| {
+        stack.table_of_kind(slot, stack.get_at(self.table, Private::Table.key(place))).unwrap_or_else(|| {
             stack.pop(1);
             let table = stack.push_table(0, fields);
             stack.push_copy(TOP);
@@ -266,7 +272,7 @@ impl<'a> Iterator<'a> {
     fn push_blank(self, term: Term, ty: &Type) {
         match &ty.form {
             Form::Struct(fields) => _ = self.call.stack.push_table(0, fields.len()),
-            Form::Scalar(element) if !term.is_optional => self.call.stack.push_element(*element, &[0; 8]),
+            Form::Scalar(element) if !term.is_optional => self.call.stack.push_zeros(*element),
             _ => self.call.stack.push_nil(),
         }
     }
@@ -291,15 +297,6 @@ impl<'a> Iterator<'a> {
             return Ok(());
         }
         self.call.push_encoded(ty, self.call.stack.top(), Input::default())
-    }
-
-    #[inline(always)]
-    fn keep_original(self, place: usize, term: Term, ty: &Type) -> Result {
-        if self.is_watched(term, ty) {
-            self.push_field_bytes(ty)?;
-            self.call.stack.set_at(self.table, Private::Original.key(place));
-        }
-        Ok(())
     }
 
     #[cold]
@@ -365,7 +362,7 @@ impl<'a> Iterator<'a> {
             return self.add(place, ty, slot);
         };
         let index = call.state.store(|store| Ok(store.index_of(ty.column, entity, serial)))?;
-        index.map_or(Ok(()), |index| call.write(ty, entity, index, slot, Input::default()))
+        index.map_or(Ok(()), |index| call.write_field(ty, entity, index, slot, kind))
     }
 
     fn add(self, place: usize, ty: &Type, slot: Slot) -> Result {
@@ -406,7 +403,8 @@ impl<'a> Iterator<'a> {
             if !term.reads && !term.adds {
                 self.choose_instance(place, ty, repeated)?;
             } else if term.reads || (matches!(ty.form, Form::Struct(_)) && self.push_field(ty) == Kind::NIL) {
-                self.load(place, term, repeated)?;
+                call.stack.set_top(base);
+                self.load(place, term, repeated, base)?;
             } else {
                 self.note_serial(place, 0);
             }

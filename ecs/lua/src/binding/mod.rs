@@ -12,6 +12,7 @@ mod files;
 mod iterator;
 mod loops;
 mod read;
+mod snapshots;
 mod stack;
 mod worlds;
 mod write;
@@ -44,13 +45,15 @@ macro_rules! named {
 const METHODS: &[(&str, lua_CFunction)] = named!(method:
     entities::{new, import, remove, exist, access, readall, object, temporary, add_instance, remove_instance},
     loops::{select, first, fetch, extend, submit, check, count, filter},
-    worlds::{update, dumpid, clear, swap, propagate, memory, collect, hash}
+    worlds::{update, dumpid, clear, swap, propagate, memory, collect},
+    snapshots::{hash, snapshot}
 );
 
 /// Methods that only the chunks call.
 const INNER_METHODS: &[(&str, lua_CFunction)] = named!(method:
     entities::{instantiate, encode},
     files::{write_section, read_section},
+    snapshots::{restore},
     worlds::{anchors, define, clearall, generate_eid}
 );
 

@@ -1,4 +1,4 @@
-//! From the store to Lua. All of it allocates, so nothing here owns anything.
+//! From the store to Lua. It allocates, so nothing here owns anything, and the store is borrowed for quiet calls only.
 
 use std::ptr;
 
@@ -10,7 +10,9 @@ use crate::error::Result;
 use crate::schema::{Element, Field, Form, Primitive, Type};
 
 /// Values up to this size are copied to the C stack.
-const SMALL_VALUE: usize = 128;
+pub(super) const SMALL_VALUE: usize = 128;
+/// The keys and values of this many fields fit on the stack.
+const FIELDS_AT_ONCE: usize = 4;
 
 #[inline(always)]
 fn first<const N: usize>(bytes: &[u8]) -> [u8; N] {
@@ -43,6 +45,15 @@ impl Stack {
         }
     }
 
+    pub fn push_zeros(self, element: Element) {
+        let Some(len) = element.len else { return self.push_primitive(element.primitive, &[0; 8]) };
+        let array = self.push_table(len, 0);
+        for key in 1..=len as i64 {
+            self.push_primitive(element.primitive, &[0; 8]);
+            self.set_at(array, key);
+        }
+    }
+
     fn push_array(self, primitive: Primitive, len: usize, bytes: &[u8]) {
         let array = self.push_table(len, 0);
         for (key, bytes) in (1..).zip(bytes.chunks(primitive.scalar().size()).take(len)) {
@@ -53,56 +64,81 @@ impl Stack {
 }
 
 impl Call<'_> {
-    /// Lends a copy of an instance, since Lua code may change the store while it is used.
+    /// Runs `work`, which makes only quiet calls, on an instance in the store. Tells whether there is one.
     #[inline(always)]
-    pub fn with_value<R>(
-        self,
-        ty: &Type,
-        entity: Entity,
-        index: usize,
-        work: impl FnOnce(&[u8]) -> Result<R>,
-    ) -> Result<Option<R>> {
+    fn with_value(self, ty: &Type, entity: Entity, index: usize, work: impl FnOnce(&[u8])) -> Result<bool> {
+        self.state.store(|store| Ok(store.read(ty, entity, index).map(work).is_some()))
+    }
+
+    /// As `with_value`, on a copy, so that `work` may allocate. It may leave a value on the stack first.
+    #[inline(never)]
+    fn with_copy(self, ty: &Type, entity: Entity, index: usize, work: impl FnOnce(&[u8])) -> Result<bool> {
         let mut small = [0; SMALL_VALUE];
-        let copy = match small.get_mut(..ty.size) {
-            Some(small) => small,
-            None => self.stack.push_buffer(ty.size),
-        };
-        let found =
-            self.state.store(|store| Ok(store.read(ty, entity, index).map(|value| copy.copy_from_slice(value))))?;
-        found.map(|()| work(copy)).transpose()
+        let copy = small.get_mut(..ty.size).unwrap_or_else(|| self.stack.push_buffer(ty.size));
+        let is_found = self.with_value(ty, entity, index, |value| copy.copy_from_slice(value))?;
+        Ok(is_found.then(|| work(copy)).is_some())
     }
 
+    /// Reads an instance into a table, and tells whether there is one.
     #[inline(always)]
-    pub fn fill_struct(self, table: Table, fields: &[Field], bytes: &[u8]) {
-        for field in fields {
-            self.push_anchor(field.key);
-            self.stack.push_element(field.element, &bytes[field.offset..]);
-            self.stack.set(table);
+    pub fn fill_struct(self, table: Table, ty: &Type, fields: &[Field], entity: Entity, index: usize) -> Result<bool> {
+        let stack = self.stack;
+        if !ty.is_flat {
+            let top = stack.top();
+            let is_found = self.with_copy(ty, entity, index, |bytes| {
+                for field in fields {
+                    self.push_anchor(field.key);
+                    stack.push_element(field.element, &bytes[field.offset..]);
+                    stack.set(table);
+                }
+            });
+            stack.set_top(top);
+            return is_found;
         }
+        for fields in fields.chunks(FIELDS_AT_ONCE) {
+            let is_found = self.with_value(ty, entity, index, |bytes| {
+                for field in fields {
+                    self.push_anchor(field.key);
+                    stack.push_primitive(field.element.primitive, &bytes[field.offset..]);
+                }
+            })?;
+            if !is_found {
+                return Ok(false);
+            }
+            fields.iter().for_each(|_| stack.set(table));
+        }
+        Ok(true)
     }
 
-    /// Leaves an instance on top, or nil, and tells whether there is one. It may leave other values below it.
+    /// Pushes an instance, or nil, and tells whether there is one.
     #[inline]
     pub fn push_value(self, ty: &Type, entity: Entity, index: usize) -> Result<bool> {
         let stack = self.stack;
-        if ty.is_eid() {
-            stack.push_integer(entity.id() as i64);
-            return Ok(true);
-        }
-        let found = self.with_value(ty, entity, index, |bytes| {
-            match &ty.form {
-                Form::Eid | Form::Tag => stack.push_bool(true),
-                Form::Scalar(element) => stack.push_element(*element, bytes),
-                Form::Struct(fields) => self.fill_struct(stack.push_table(0, fields.len()), fields, bytes),
-                Form::Raw => stack.push_string(bytes),
-                Form::Object => _ = stack.get_at(self.push_anchored_table(OBJECTS)?, i64::from_ne_bytes(first(bytes))),
+        let base = stack.top();
+        let is_found = match &ty.form {
+            Form::Eid => {
+                stack.push_integer(entity.id() as i64);
+                true
             }
-            Ok(())
-        })?;
-        if found.is_none() {
+            Form::Tag => self.with_value(ty, entity, index, |_| stack.push_bool(true))?,
+            Form::Scalar(element) if ty.is_flat => {
+                self.with_value(ty, entity, index, |bytes| stack.push_primitive(element.primitive, bytes))?
+            }
+            Form::Scalar(element) => self.with_copy(ty, entity, index, |bytes| stack.push_element(*element, bytes))?,
+            Form::Struct(fields) => self.fill_struct(stack.push_table(0, fields.len()), ty, fields, entity, index)?,
+            Form::Raw => self.with_copy(ty, entity, index, |bytes| stack.push_string(bytes))?,
+            Form::Object => {
+                let objects = self.push_anchored_table(OBJECTS)?;
+                self.with_value(ty, entity, index, |key| _ = stack.get_at(objects, i64::from_ne_bytes(first(key))))?
+            }
+        };
+        if !is_found {
+            stack.set_top(base);
             stack.push_nil();
+        } else if !ty.is_flat {
+            stack.keep_top_in(base + 1);
         }
-        Ok(found.is_some())
+        Ok(is_found)
     }
 
     /// Pushes an array of all the entity's instances.
@@ -112,16 +148,7 @@ impl Call<'_> {
         for index in 0..count {
             self.push_value(ty, entity, index)?;
             self.stack.set_at(array, index as i64 + 1);
-            self.stack.set_top(array.slot());
         }
         Ok(())
-    }
-
-    /// Pops a value into the table, under the type's name.
-    pub fn set_field(self, table: Table, ty: &Type) {
-        self.push_anchor(ty.key);
-        self.stack.push_copy(-2);
-        self.stack.set(table);
-        self.stack.pop(1);
     }
 }

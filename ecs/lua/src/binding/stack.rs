@@ -80,6 +80,8 @@ macro_rules! calls {
 calls! {
     fn top(lua) -> Slot { ffi::lua_gettop(lua) }
     fn set_top(lua, top: Slot) { ffi::lua_settop(lua, top) }
+    /// Moves the top value down to a slot, and drops all above that.
+    fn keep_top_in(lua, slot: Slot) { ffi::lua_copy(lua, TOP, slot); ffi::lua_settop(lua, slot) }
     fn pop(lua, count: c_int) { ffi::lua_pop(lua, count) }
     fn kind(lua, slot: Slot) -> Kind { Kind(ffi::lua_type(lua, slot)) }
     fn is_truthy(lua, slot: Slot) -> bool { ffi::lua_toboolean(lua, slot) != 0 }
@@ -170,10 +172,10 @@ impl Stack {
         (self.kind(slot) == Kind::TABLE).then_some(Table(slot))
     }
 
-    /// The table that `get` or the like has just pushed, if it is one.
+    /// The table in a slot, if `get` or the like has just told that it is one.
     #[inline]
-    pub fn pushed_table(self, kind: Kind) -> Option<Table> {
-        (kind == Kind::TABLE).then(|| Table(self.top()))
+    pub fn table_of_kind(self, slot: Slot, kind: Kind) -> Option<Table> {
+        (kind == Kind::TABLE).then_some(Table(slot))
     }
 
     pub fn string<'a>(self, slot: Slot) -> Option<&'a [u8]> {

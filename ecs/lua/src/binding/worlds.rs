@@ -150,8 +150,3 @@ pub(super) fn sweep_objects(call: Call<'_>) -> Results {
     }
     Ok(0)
 }
-
-pub(super) fn hash(call: Call<'_>) -> Results {
-    call.stack.push_integer(call.state.store(|store| Ok(store.world().state_hash()?))? as i64);
-    Ok(1)
-}

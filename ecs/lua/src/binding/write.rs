@@ -3,6 +3,7 @@
 use cogline_ecs::Entity;
 
 use super::call::{Call, OBJECTS};
+use super::read::SMALL_VALUE;
 use super::stack::{Kind, Slot, Stack, TOP, Table};
 use crate::error::{Error, Result};
 use crate::schema::{Element, Field, Form, Primitive, Type};
@@ -212,7 +213,6 @@ impl Call<'_> {
     }
 
     /// Allocating. Overwrites an instance.
-    #[inline]
     pub fn write(self, ty: &Type, entity: Entity, index: usize, slot: Slot, input: Input) -> Result {
         if matches!(ty.form, Form::Object) {
             let objects = self.push_anchored_table(OBJECTS)?;
@@ -226,6 +226,19 @@ impl Call<'_> {
             self.encode(parts, ty, slot, input)?;
             self.state.store(|store| store.write(ty, entity, index, parts.bytes()))
         })
+    }
+
+    /// As `write`, with a shorter way for the common case. It may leave values on the stack.
+    #[inline(always)]
+    pub fn write_field(self, ty: &Type, entity: Entity, index: usize, slot: Slot, kind: Kind) -> Result {
+        let mut small = [0; SMALL_VALUE];
+        let Some(out) = small.get_mut(..ty.size) else { return self.write(ty, entity, index, slot, Input::default()) };
+        match (&ty.form, self.stack.table_of_kind(slot, kind)) {
+            (Form::Struct(fields), Some(table)) => self.encode_struct(ty, fields, table, out)?,
+            (Form::Scalar(element), _) => self.stack.encode_element(*element, slot, kind, out, Name(ty, None))?,
+            _ => return self.write(ty, entity, index, slot, Input::default()),
+        }
+        self.state.store(|store| store.write(ty, entity, index, out))
     }
 
     /// Adds an instance, and returns its index.

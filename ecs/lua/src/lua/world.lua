@@ -125,6 +125,11 @@ function methods:generate_eid()
 	core.restart(self)
 end
 
+function methods:restore(snapshot)
+	core.restore(self, snapshot)
+	core.restart(self)
+end
+
 function methods:context()
 	context(self)
 	return core.opaque

@@ -127,7 +127,7 @@ impl Store {
         start..start + ty.size
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn read(&self, ty: &Type, entity: Entity, index: usize) -> Option<&[u8]> {
         self.world.bytes(entity, self.component(ty.column))?.get(self.span(ty, index))
     }
