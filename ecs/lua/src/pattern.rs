@@ -1,9 +1,11 @@
 //! Patterns such as `"a:in b?update c:absent"`: their text, and the entities that they match.
 
+use std::cell::Cell;
+
 use cogline_ecs::Entity;
 
 use crate::error::Result;
-use crate::schema::{ColumnId, Form, Type};
+use crate::schema::{Anchor, ColumnId, Form, Type};
 use crate::store::{Serial, Store};
 
 /// All that a pattern asks of one name.
@@ -97,6 +99,8 @@ pub(crate) struct Pattern {
     /// Each column that a match must have, or lack.
     filters: Vec<(ColumnId, bool)>,
     pub optional: Vec<ColumnId>,
+    /// The Lua code that steps its loops, once one has begun.
+    pub chunk: Cell<Option<Anchor>>,
 }
 
 impl Pattern {

@@ -158,6 +158,7 @@ impl Storage {
                 }
             }
         }
+        self.segments.iter_mut().for_each(|segment| segment.rows.get_mut().ids.shrink_to_fit());
     }
 
     /// Gives a living entity a new row at the end of a table.

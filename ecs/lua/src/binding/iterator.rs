@@ -12,7 +12,7 @@ use crate::error::Result;
 use crate::pattern::{Pattern, Term, Visit};
 use crate::schema::{ColumnId, Form, Type};
 use crate::state::State;
-use crate::store::{Serial, missing};
+use crate::store::{Serial, Store, missing};
 
 const CURSOR_KEY: i64 = 1;
 
@@ -31,6 +31,10 @@ impl Private {
     fn key(self, place: usize) -> i64 {
         CURSOR_KEY + 1 + 3 * place as i64 + self as i64
     }
+}
+
+pub(super) fn own_table_key(place: usize) -> i64 {
+    Private::Table.key(place)
 }
 
 /// Its companion is its world, so no other state can take the address of that one.
@@ -160,6 +164,28 @@ impl<'a> Iterator<'a> {
         self.call.state.store(|store| Ok(store.epoch)).map(|epoch| self.cursor.epoch.set(epoch))
     }
 
+    /// Its pattern and place, if it is on an entity and nothing about this step is out of the ordinary.
+    #[inline(always)]
+    pub fn plain_position(self, store: &Store) -> Option<(&'a Pattern, Visit)> {
+        let (cursor, last) = (self.cursor, self.cursor.last.get());
+        let is_plain = !(cursor.has_ended.get() || cursor.has_serials.get() || cursor.extended.get().is_some())
+            && cursor.epoch.get() == store.epoch
+            && !store.has_lost_instances(last.entity);
+        Some((self.pattern().filter(|_| is_plain)?, last))
+    }
+
+    #[inline(always)]
+    pub fn move_to(self, visit: Option<Visit>) {
+        match visit {
+            Some(visit) => self.cursor.last.set(visit),
+            None => self.cursor.has_ended.set(true),
+        }
+    }
+
+    pub fn is_debug(self) -> bool {
+        self.cursor.is_debug
+    }
+
     /// Allocating. Writes back, and moves to the next match if there is one.
     #[inline]
     pub fn step(self) -> Result<bool> {
@@ -174,11 +200,10 @@ impl<'a> Iterator<'a> {
             cursor.epoch.set(store.epoch);
             Ok(pattern.next(store, cursor.last.get()))
         })?;
-        let Some(visit) = next else {
-            cursor.has_ended.set(true);
+        self.move_to(next);
+        if next.is_none() {
             return Ok(false);
-        };
-        cursor.last.set(visit);
+        }
         for (place, &term) in pattern.terms.iter().enumerate().filter(|(_, term)| term.has_field()) {
             self.load(place, term, pattern.repeated, base)?;
         }

@@ -2,7 +2,8 @@
 
 use super::call::Call;
 use super::entry::{self, Results};
-use super::stack::Slot;
+use super::express;
+use super::stack::{Slot, TOP};
 use crate::error::Result;
 use crate::pattern::Pattern;
 
@@ -20,19 +21,33 @@ impl<'a> Call<'a> {
 
 /// Returns the step function, the cursor and the iterator. The step function needs neither as an argument.
 pub(super) fn select(call: Call<'_>) -> Results {
-    let table = call.push_iterator(Some(call.query_argument(2)?.0))?.table.slot();
-    let step = function!(|stack| entry::call_closure(stack, |call, table, cursor| {
-        if call.iterator(table, cursor)?.step()? {
+    let (stack, (index, pattern)) = (call.stack, call.query_argument(2)?);
+    let iterator = call.push_iterator(Some(index))?;
+    let (table, cursor) = (iterator.table.slot(), iterator.table.slot() + 1);
+    let push_step = |step| {
+        [1, call.anchors.slot(), table, cursor].into_iter().for_each(|slot| stack.push_copy(slot));
+        stack.push_closure(step, 4);
+    };
+    express::push_chunk(call, pattern)?;
+    let is_express = stack.is_truthy(TOP) && !iterator.is_debug();
+    push_step(function!(|stack| entry::call_closure(stack, |call, table, cursor| {
+        let is_found = call.iterator(table, cursor)?.step()?;
+        if is_found {
             stack.push_copy(table.slot())
         } else {
             stack.push_nil()
         }
         Ok(1)
-    }));
-    [1, call.anchors.slot(), table, table + 1].into_iter().for_each(|slot| call.stack.push_copy(slot));
-    call.stack.push_closure(step, 4);
-    call.stack.push_copy(table + 1);
-    call.stack.push_copy(table);
+    })));
+    if is_express {
+        push_step(function!(|stack| entry::call_closure(stack, |call, table, cursor| {
+            express::step(stack, call.state, call.iterator(table, cursor)?)
+        })));
+        stack.push_copy(table);
+        stack.call(3)?;
+    }
+    stack.push_copy(cursor);
+    stack.push_copy(table);
     Ok(3)
 }
 

@@ -8,6 +8,7 @@ mod entry;
 
 mod call;
 mod entities;
+mod express;
 mod files;
 mod iterator;
 mod loops;
@@ -58,7 +59,7 @@ const INNER_METHODS: &[(&str, lua_CFunction)] = named!(method:
 );
 
 const INNER_FUNCTIONS: &[(&str, lua_CFunction)] =
-    named!(function: files::{open, close}, worlds::{create}, Handle::{finalize});
+    named!(function: files::{open, close}, snapshots::{diff}, worlds::{create}, Handle::{finalize});
 
 fn set_functions(stack: Stack, table: Table, functions: &[(&str, lua_CFunction)]) {
     for &(name, function) in functions {

@@ -21,7 +21,7 @@ fn first<const N: usize>(bytes: &[u8]) -> [u8; N] {
 
 impl Stack {
     #[inline(always)]
-    fn push_primitive(self, primitive: Primitive, bytes: &[u8]) {
+    pub fn push_primitive(self, primitive: Primitive, bytes: &[u8]) {
         match primitive {
             Primitive::Int => self.push_integer(i32::from_ne_bytes(first(bytes)).into()),
             Primitive::Int64 => self.push_integer(i64::from_ne_bytes(first(bytes))),

@@ -1,6 +1,6 @@
 //! The store's state hash, snapshots and diffs. They leave out Lua components, which are transient types.
 
-use cogline_ecs::snapshot::{Loader, Saver};
+use cogline_ecs::snapshot::{Loader, Saver, State};
 use cogline_ecs::{Layout, Options};
 
 use super::call::Call;
@@ -21,6 +21,13 @@ pub(super) fn hash(call: Call<'_>) -> Results {
 pub(super) fn snapshot(call: Call<'_>) -> Results {
     let bytes = call.state.store(|store| Ok(Saver::new().to_bytes(store.world())?))?;
     call.stack.push_string_guarded(&bytes).map(|()| 1)
+}
+
+/// `(snapshot, snapshot)`. Returns every difference as text, or nothing.
+pub(super) fn diff(stack: Stack) -> Results {
+    let (old, new) = (State::read(snapshot_argument(stack, 1)?)?, State::read(snapshot_argument(stack, 2)?)?);
+    let diff = old.diff(&new);
+    if diff.is_empty() { Ok(0) } else { stack.push_string_guarded(format!("{diff:#}").as_bytes()).map(|()| 1) }
 }
 
 pub(super) fn restore(call: Call<'_>) -> Results {

@@ -134,10 +134,15 @@ calls! {
         ffi::lua_createtable(lua, items.try_into().unwrap_or(0), fields.try_into().unwrap_or(0));
         Table(ffi::lua_gettop(lua))
     }
-    /// Allocating. Raises the message, after the place of the Lua code that made the call.
+    /// Allocating. Raises the message, after the place in the script that made the call.
     fn raise(lua, message: &[u8]) -> ! {
-        ffi::lua_settop(lua, 0);
-        ffi::luaL_where(lua, 1);
+        for level in 1.. {
+            ffi::lua_settop(lua, 0);
+            ffi::luaL_where(lua, level);
+            if !Stack(lua).string(TOP).is_some_and(|place| place.starts_with(b"ecs/")) {
+                break;
+            }
+        }
         ffi::lua_pushlstring(lua, message.as_ptr().cast(), message.len());
         ffi::lua_concat(lua, 2);
         ffi::lua_error(lua)

@@ -21,7 +21,7 @@ pub(super) struct Input {
 impl Stack {
     /// `None` if the value does not fit.
     #[inline(always)]
-    fn encode_primitive(self, primitive: Primitive, slot: Slot, kind: Kind, out: &mut [u8]) -> Option<()> {
+    pub fn encode_primitive(self, primitive: Primitive, slot: Slot, kind: Kind, out: &mut [u8]) -> Option<()> {
         let number = || (kind == Kind::NUMBER).then(|| self.number(slot));
         match primitive {
             Primitive::Int => *out.first_chunk_mut()? = (self.integer(slot)? as i32).to_ne_bytes(),

@@ -130,6 +130,13 @@ function methods:restore(snapshot)
 	core.restart(self)
 end
 
+function ecs.diff(old, new)
+	local function snapshot(side)
+		return type(side) == "userdata" and methods.snapshot(side) or side
+	end
+	return core.diff(snapshot(old), snapshot(new))
+end
+
 function methods:context()
 	context(self)
 	return core.opaque

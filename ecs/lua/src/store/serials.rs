@@ -40,6 +40,12 @@ impl Serials {
 }
 
 impl Store {
+    /// Whether an entity's instances may have serials other than their indices.
+    #[inline]
+    pub fn has_lost_instances(&self, entity: Entity) -> bool {
+        !self.serials.is_empty() && self.serials.range((entity, 0)..=(entity, ColumnId::MAX)).next().is_some()
+    }
+
     #[inline]
     fn serials(&self, column: ColumnId, entity: Entity) -> Option<&Serials> {
         if self.serials.is_empty() { None } else { self.serials.get(&(entity, column)) }

@@ -42,6 +42,14 @@ test("array mode gives none, one or many, and update replaces them", function()
 	same(w:access(2, "m[]"), { 7, 8 })
 end)
 
+test("a component that was taken and given again is written to", function()
+	local w = world({ n = 1 }, { n = 2 }, { n = 3 })
+	w:remove_instance(2, "n", 1)
+	w:add_instance(2, "n", 20)
+	for v in w:select "n:update" do v.n = v.n + 1 end
+	same(column(w, "n:in", "n"), { 2, 21, 4 })
+end)
+
 test("Lua values can be instances", function()
 	local w = world()
 	w:register { name = "names", type = "lua", multi = true }

@@ -37,6 +37,14 @@ test("an iterator must be this world's, and on an entity", function()
 	raises("has ended", w.remove, w, last)
 end)
 
+test("a bad value in a loop raises at the script's line, and is not stored", function()
+	local w = world({ p = { x = 1, y = 1 } }, { p = { x = 2, y = 2 } })
+	local function spoil() for v in w:select "p:update" do v.p.x, v.p.y = 0, v.p.y == 1 and 1 or "two" end end
+	raises("`p.y` takes an integer, not a string", spoil)
+	raises("misuse.lua:", spoil)
+	same(column(w, "p_x:in", "p_x"), { 0, 2 })
+end)
+
 test("an error in init or __index comes through as it is, and leaves nothing", function()
 	local w, thrown = world(), {}
 	w:register { name = "bad", type = "int", init = function() error(thrown) end }
