@@ -196,6 +196,7 @@ impl Directory {
     pub fn relocate(&mut self, entity: Entity, to: Location) {
         let (page, place) = self.place(entity);
         match self.window.get_mut(page) {
+            Some(Some(page)) if page.get(place) == Some(to) => {}
             Some(Some(page)) => page.get_mut().listed()[place] = to,
             _ => _ = self.stragglers.get_mut().insert(entity, to),
         }
