@@ -97,5 +97,9 @@ pub mod __derive {
 struct Guide;
 
 #[cfg(doctest)]
+#[doc = include_str!("../../docs/snapshots.md")]
+struct SnapshotGuide;
+
+#[cfg(doctest)]
 #[doc = include_str!("../../README.md")]
 struct Readme;

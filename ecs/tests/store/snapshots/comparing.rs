@@ -1,9 +1,11 @@
 //! A state's text, and the diff of two.
 
-use cogline_ecs::Layout;
-use cogline_ecs::snapshot::{State, Value};
+use std::collections::HashSet;
 
-use super::*;
+use cogline_ecs::snapshot::{State, Value};
+use cogline_ecs::{Entity, Layout, Options, World};
+
+use super::sample::*;
 
 fn state(world: &World) -> State {
     State::of(world).unwrap()

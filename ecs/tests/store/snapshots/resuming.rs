@@ -1,10 +1,14 @@
 //! A loaded world goes on as the saved one would have.
 
-use cogline_ecs::{Error, Layout};
+use std::collections::HashMap;
+
+use cogline_ecs::snapshot::{Loader, Saver};
+use cogline_ecs::{Component, ComponentType, Entity, Error, Layout, Options, World};
 use rand::rngs::SmallRng;
 use rand::{Rng, SeedableRng};
+use serde::{Deserialize, Serialize};
 
-use super::*;
+use super::sample::*;
 
 const LAYOUTS: [Layout; 2] = [Layout::Archetype, Layout::Sorted];
 
@@ -53,6 +57,7 @@ fn a_random_world_goes_on_alike_after_a_load_into_either_layout() {
         let options = Options::new().layout(to).segment_rows([40, 16_384][seed as usize / 4 % 2]);
         let (mut loaded, mut new_systems) = (loader().options(options).load(&bytes).unwrap(), schedule());
         assert_eq!(loaded.state_hash().unwrap(), world.state_hash().unwrap());
+        assert!(world.entities().all(|entity| loaded.is_dormant(entity) == world.is_dormant(entity)));
         assert!(from != to || save(&loaded) == bytes);
 
         for _ in 0..2 {
