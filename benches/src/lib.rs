@@ -10,6 +10,7 @@ mod output;
 pub mod own_world;
 mod results;
 pub mod scenarios;
+pub mod snapshots;
 pub mod store;
 
 use cogline_bench_harness::Roster;

@@ -4,7 +4,7 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 use cogline_bench_harness::heap;
-use cogline_benches::{Format, brains, compare, own_world, scenarios, store};
+use cogline_benches::{Format, brains, compare, own_world, scenarios, snapshots, store};
 
 /// Times cogline's layouts beside other ECS libraries. Build with `--features peers` to have those.
 #[derive(Parser)]
@@ -27,6 +27,8 @@ enum Command {
     World(own_world::Args),
     /// Time whole scenarios on one thread and on several
     Scenarios(scenarios::Args),
+    /// Time saving, loading, checkpoints and the state hash
+    Snapshots(snapshots::Args),
     /// Time the store at scale: memory after much turnover, instance edits by size, and change detection
     Store(store::Args),
 }
@@ -43,6 +45,7 @@ fn main() -> ExitCode {
         Some(Command::Brains(args)) => brains::run(args, format),
         Some(Command::World(args)) => own_world::run(args, format),
         Some(Command::Scenarios(args)) => scenarios::run(args, format),
+        Some(Command::Snapshots(args)) => snapshots::run(args, format),
         Some(Command::Store(args)) => store::run(args, format),
     };
     match outcome {

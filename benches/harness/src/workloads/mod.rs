@@ -24,7 +24,7 @@ pub use iterate::{ITERATE_1M, ITERATE_10K};
 pub use join::{JOIN, SPARSE_JOIN};
 pub use parallel::PARALLEL;
 pub use random_get::RANDOM_GET;
-pub use save_load::SAVE_LOAD;
+pub use save_load::{LOAD, SAVE, SAVE_LOAD};
 pub use schedule::SCHEDULE;
 pub use spawn::{SPAWN, SPAWN_BATCH};
 
@@ -81,7 +81,7 @@ pub(crate) fn over_store<S: Store>() -> Vec<Script<S>> {
 }
 
 pub(crate) fn over_saved_store<S: SavedStore>() -> Vec<Script<S>> {
-    vec![(SAVE_LOAD, save_load::case)]
+    vec![(SAVE_LOAD, save_load::case), (SAVE, save_load::saving_case), (LOAD, save_load::loading_case)]
 }
 
 pub(crate) fn over_instance_store<S: InstanceStore>() -> Vec<Script<S>> {
