@@ -76,7 +76,7 @@ pub(super) fn push_chunk(call: Call<'_>, pattern: &Pattern) -> Result {
         return Ok(());
     }
     match source(call.state, pattern) {
-        Some(source) => call.stack.load(&source, c"=ecs/select")?,
+        Some(source) => call.stack.load(&source, c"=[ecs] select")?,
         None => call.stack.push_bool(false),
     }
     let anchor = call.state.new_anchor();

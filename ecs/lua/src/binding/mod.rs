@@ -29,11 +29,11 @@ use stack::{Stack, Table};
 
 /// Each is run with one table, in which it finds what the earlier ones left.
 const CHUNKS: [(&CStr, &str); 5] = [
-    (c"=ecs/world.lua", include_str!("../lua/world.lua")),
-    (c"=ecs/groups.lua", include_str!("../lua/groups.lua")),
-    (c"=ecs/accessors.lua", include_str!("../lua/accessors.lua")),
-    (c"=ecs/templates.lua", include_str!("../lua/templates.lua")),
-    (c"=ecs/files.lua", include_str!("../lua/files.lua")),
+    (c"=[ecs] world.lua", include_str!("../lua/world.lua")),
+    (c"=[ecs] groups.lua", include_str!("../lua/groups.lua")),
+    (c"=[ecs] accessors.lua", include_str!("../lua/accessors.lua")),
+    (c"=[ecs] templates.lua", include_str!("../lua/templates.lua")),
+    (c"=[ecs] files.lua", include_str!("../lua/files.lua")),
 ];
 
 /// Names each function as Rust does.

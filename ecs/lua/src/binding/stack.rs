@@ -139,7 +139,7 @@ calls! {
         for level in 1.. {
             ffi::lua_settop(lua, 0);
             ffi::luaL_where(lua, level);
-            if !Stack(lua).string(TOP).is_some_and(|place| place.starts_with(b"ecs/")) {
+            if !Stack(lua).string(TOP).is_some_and(|place| place.starts_with(b"[ecs] ")) {
                 break;
             }
         }
