@@ -83,3 +83,26 @@ impl Pool<'_> {
         }
     }
 }
+
+/// A pool of a given size.
+pub(crate) struct OwnPool(#[cfg(feature = "threads")] rayon::ThreadPool);
+
+impl OwnPool {
+    #[cfg_attr(not(feature = "threads"), allow(unused_variables))]
+    pub fn new(threads: usize) -> crate::Result<Self> {
+        Ok(Self(
+            #[cfg(feature = "threads")]
+            rayon::ThreadPoolBuilder::new()
+                .num_threads(threads)
+                .build()
+                .map_err(|cause| crate::Error::BadSchedule { cause: format!("cannot start its threads: {cause}") })?,
+        ))
+    }
+
+    pub fn install<T: Send>(&self, work: impl FnOnce() -> T + Send) -> T {
+        #[cfg(feature = "threads")]
+        return self.0.install(work);
+        #[cfg(not(feature = "threads"))]
+        work()
+    }
+}

@@ -4,6 +4,7 @@
 //! name, and the rest after it: neither the order of definitions nor unused ones move an id that is in use.
 
 use bytemuck::{Pod, Zeroable};
+use cogline_ecs::Reflect;
 use serde::{Deserialize, Serialize};
 
 use crate::units::{Energy, Ratio};
@@ -12,7 +13,7 @@ macro_rules! table {
     ($(#[$doc:meta])* $id:ident indexes $field:ident of $row:ident) => {
         $(#[$doc])*
         #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-        #[derive(Pod, Zeroable, Serialize, Deserialize)]
+        #[derive(Pod, Zeroable, Reflect, Serialize, Deserialize)]
         #[repr(transparent)]
         pub struct $id(pub u16);
 

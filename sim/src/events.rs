@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::blueprint::{Action, Event};
 use crate::clock::Clock;
 use crate::resources::Resources;
+use crate::units::Tick;
 use crate::{controller, lifecycle};
 
 /// The scenario's events, in order of time. They are saved, but are no part of the hash.
@@ -20,6 +21,11 @@ pub(crate) struct Agenda {
 impl Agenda {
     pub fn new(events: Vec<Event>) -> Self {
         Self { events: events.into() }
+    }
+
+    /// The events of this tick and later ones.
+    pub fn from(&self, tick: Tick) -> &[Event] {
+        &self.events[self.events.partition_point(|event| event.at < tick)..]
     }
 
     /// Adds events, each ahead of those that there are for its tick.

@@ -8,6 +8,7 @@ pub mod content;
 pub mod input;
 pub mod limits;
 pub mod movement;
+pub mod regression;
 pub mod report;
 pub mod scenario;
 pub mod units;

@@ -5,6 +5,7 @@ use std::iter::Sum;
 use std::ops::{Add, AddAssign, Sub, SubAssign};
 
 use bytemuck::{Pod, Zeroable};
+use cogline_ecs::Reflect;
 use serde::{Deserialize, Serialize};
 
 /// Ticks in one second of simulated time.
@@ -14,7 +15,7 @@ macro_rules! quantity {
     ($(#[$doc:meta])* $name:ident) => {
         $(#[$doc])*
         #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-        #[derive(Pod, Zeroable, Serialize, Deserialize)]
+        #[derive(Pod, Zeroable, Reflect, Serialize, Deserialize)]
         #[repr(transparent)]
         pub struct $name(pub u64);
 
@@ -99,6 +100,15 @@ pub struct Ratio {
     denominator: u32,
 }
 
+impl fmt::Display for Ratio {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.denominator {
+            1 => write!(f, "{}", self.numerator),
+            denominator => write!(f, "{}/{denominator}", self.numerator),
+        }
+    }
+}
+
 impl Ratio {
     /// The number 1.
     pub const ONE: Self = Self { numerator: 1, denominator: 1 };
@@ -149,7 +159,9 @@ pub(crate) fn gcd(mut a: u64, mut b: u64) -> u64 {
 }
 
 /// A square of the map. `x` grows to the east and `y` to the south.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Pod, Zeroable, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Pod, Zeroable, Reflect, Serialize, Deserialize,
+)]
 #[repr(C)]
 pub struct Tile {
     /// The column.
@@ -210,7 +222,7 @@ impl Direction {
 }
 
 /// The tiles that a building covers, from its top-left one.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Pod, Zeroable, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Pod, Zeroable, Reflect, Serialize, Deserialize)]
 #[repr(C)]
 pub struct Size {
     /// Tiles from west to east.

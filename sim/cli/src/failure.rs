@@ -5,7 +5,10 @@ use std::fmt::{self, Display};
 use cogline_sim::input::InputError;
 
 pub const SUCCESS: u8 = 0;
+pub const DIFFERENT: u8 = 1;
 pub const BAD_INPUT: u8 = 2;
+/// What shells give for Ctrl-C.
+pub const INTERRUPTED: u8 = 130;
 
 /// An exit status, or why there was no result.
 pub type Outcome = Result<u8, Failure>;

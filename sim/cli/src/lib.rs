@@ -2,6 +2,8 @@
 
 mod commands;
 mod failure;
+mod golden;
+mod interrupt;
 mod load;
 mod output;
 mod progress;

@@ -1,20 +1,21 @@
 //! The arguments that say what to simulate and how, for every subcommand that starts a simulation.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
 use cogline_sim::scenario::Scenario;
-use cogline_sim::units::Tick;
+use cogline_sim::units::{TICKS_PER_SECOND, Tick};
 use cogline_sim::{Layout, Options, Simulation};
 
 use crate::failure::Failure;
 use crate::{output, replay};
 
 const BUILT_IN: &str = include_str!("bicycles.toml");
+const RESUMED_RUN: Tick = Tick(60 * TICKS_PER_SECOND);
 
 #[derive(Args)]
 pub struct Subject {
-    /// A scenario file [default: a built-in bicycle works]
+    /// A scenario file, or a snapshot to go on from [default: a built-in bicycle works]
     pub file: Option<PathBuf>,
 
     /// Overrides a key of the scenario, such as recipes.gear.time=2s; may be repeated
@@ -63,8 +64,17 @@ impl Subject {
         Ok(started)
     }
 
-    /// Reads the scenario, prints its warnings, and builds it.
+    /// Loads the snapshot; or reads the scenario, prints its warnings, and builds it.
     fn open(&self) -> Result<Started, Failure> {
+        if let Some(file) = self.snapshot() {
+            if !self.overrides.is_empty() {
+                return Err(Failure::new(format!(
+                    "`--set` changes a scenario, and `{}` is a snapshot",
+                    file.display()
+                )));
+            }
+            return Ok(Started { simulation: Simulation::load(file, self.engine.options())?, ticks: RESUMED_RUN });
+        }
         let scenario = self.file.as_ref().map_or_else(|| Scenario::from_text(BUILT_IN), Scenario::from_file);
         let loaded = self.overrides.iter().fold(scenario, Scenario::set).load()?;
         loaded.warnings.iter().for_each(|warning| output::note(format_args!("{warning}\n")));
@@ -73,6 +83,11 @@ impl Subject {
         }
         let ticks = loaded.blueprint.ticks;
         Ok(Started { simulation: Simulation::new(loaded.blueprint, self.engine.options())?, ticks })
+    }
+
+    /// The file, if it is a snapshot.
+    pub fn snapshot(&self) -> Option<&Path> {
+        self.file.as_deref().filter(|file| Simulation::is_snapshot(file))
     }
 
     pub fn title(&self) -> String {

@@ -93,6 +93,10 @@ impl Destination {
     }
 }
 
+pub fn are_one_file(a: &Path, b: &Path) -> bool {
+    resolve(a) == resolve(b)
+}
+
 /// One spelling for a file, which need not exist.
 fn resolve(path: &Path) -> PathBuf {
     let through_folder = || Some(folder_of(path).canonicalize().ok()?.join(path.file_name()?));

@@ -5,19 +5,25 @@ use std::time::{Duration, Instant};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use crate::failure::Failure;
+use crate::interrupt::Interrupt;
 
 /// Long enough that batches cost nothing, short enough that the bar moves.
 const BATCH_TIME: Duration = Duration::from_millis(40);
 /// A run that is over sooner shows no bar.
 const PATIENCE: Duration = Duration::from_millis(500);
 
-/// Calls `step` with numbers of ticks that add up to `total`. The bar shows only if standard error is a terminal.
-pub fn run_in_batches(total: u64, mut step: impl FnMut(u64) -> Result<(), Failure>) -> Result<(), Failure> {
+/// Calls `step` with numbers of ticks that add up to `total`, or until an interrupt comes, and returns their sum. The
+/// bar shows only if standard error is a terminal.
+pub fn run_in_batches(
+    total: u64,
+    interrupt: &Interrupt,
+    mut step: impl FnMut(u64) -> Result<(), Failure>,
+) -> Result<u64, Failure> {
     let style = ProgressStyle::with_template("{wide_bar} {human_pos}/{human_len} ticks, {eta} left");
     let bar =
         ProgressBar::new(total).with_style(style.expect("the template is valid")).with_finish(ProgressFinish::AndClear);
     let (mut done, mut batch) = (0, 1);
-    while done < total {
+    while done < total && !interrupt.has_come() {
         let (ticks, started) = (batch.min(total - done), Instant::now());
         step(ticks)?;
         done += ticks;
@@ -26,5 +32,5 @@ pub fn run_in_batches(total: u64, mut step: impl FnMut(u64) -> Result<(), Failur
             bar.set_position(done);
         }
     }
-    Ok(())
+    Ok(done)
 }

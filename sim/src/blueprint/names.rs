@@ -98,7 +98,7 @@ impl Names {
         Some(format!("{}[{copy}].{member}", self.block_names.name(block as u32)?))
     }
 
-    /// The entity's name, or else its position: `#7` at the top level, `line[3].#2` in a block.
+    /// The entity's name, or else its id at the top level, `#7`, and its position in a block, `line[3].#2`.
     pub fn label(&self, index: EntityIndex) -> String {
         self.label_with(index, |copy| copy.to_string())
     }
@@ -130,7 +130,9 @@ impl Names {
     pub(crate) fn find_label(&self, label: &str) -> Option<EntityIndex> {
         let number = |list: &NameList, word: &str| list.number(word).or_else(|| word.strip_prefix('#')?.parse().ok());
         let index = match Self::split(label) {
-            None => number(&self.top_level, label)?,
+            None => {
+                self.top_level.number(label).or_else(|| label.strip_prefix('#')?.parse::<u32>().ok()?.checked_sub(1))?
+            }
             Some((block, copy, member)) => {
                 let block = self.blocks.get(number(&self.block_names, block)? as usize)?;
                 let member = number(&block.members, member).filter(|&member| member < block.size)?;
@@ -160,7 +162,9 @@ impl Names {
 
     fn label_with(&self, index: EntityIndex, show_copy: impl Fn(u32) -> String) -> String {
         let or_number = |list: &NameList, number| list.name(number).map_or_else(|| format!("#{number}"), str::to_owned);
-        let Some((block, copy, member)) = self.locate(index) else { return or_number(&self.top_level, index.0) };
+        let Some((block, copy, member)) = self.locate(index) else {
+            return self.top_level.name(index.0).map_or_else(|| format!("#{}", u64::from(index.0) + 1), str::to_owned);
+        };
         let member = or_number(&self.blocks[block].members, member);
         format!("{}[{}].{member}", or_number(&self.block_names, block as u32), show_copy(copy))
     }

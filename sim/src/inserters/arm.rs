@@ -30,8 +30,14 @@ pub(crate) struct InserterKind {
     pub power: Power,
     swing_there: Tick,
     swing_back: Tick,
-    hand: u16,
+    pub hand: u16,
     pub filter: FilterId,
+}
+
+impl InserterKind {
+    pub fn cycle(&self) -> Tick {
+        Tick(self.swing_there.0.saturating_add(self.swing_back.0))
+    }
 }
 
 /// All kinds of inserter that have been built.

@@ -151,6 +151,10 @@ fn plan(key: &Key, id: RecipeId, input_slots: u32, content: &Content) -> Plan {
 pub(crate) struct MachineKinds(Kinds<Key, MachineKind>);
 
 impl MachineKinds {
+    pub fn speed(&self, id: MachineKindId) -> Ratio {
+        self.0.key(id.0).speed
+    }
+
     pub fn get(&self, id: MachineKindId) -> Option<&MachineKind> {
         self.0.all().get(id.0 as usize)
     }

@@ -2,6 +2,8 @@
 
 mod creatures;
 mod host;
+mod hunt;
+mod inspect;
 mod options;
 mod saved_types;
 mod saving;
@@ -12,9 +14,10 @@ mod verify;
 use std::mem::take;
 use std::sync::Arc;
 
-use cogline_ecs::{Entity, Schedule, World};
+use cogline_ecs::{Entity, Schedule, Watch, World};
 
 pub use self::host::{EntityDetails, Field, FieldValues, StatusEntry};
+pub use self::inspect::Selection;
 pub use self::options::Options;
 use self::options::Threads;
 pub use self::statuses::{Part, Placement, StatusRow};
@@ -131,10 +134,17 @@ impl Simulation {
 
     /// Runs this many ticks. If a system fails, its tick still counts, and is the last.
     pub fn step(&mut self, ticks: u64) -> Result<(), Error> {
+        self.step_watched(ticks, None)
+    }
+
+    fn step_watched(&mut self, ticks: u64, mut watch: Option<Watch<'_>>) -> Result<(), Error> {
         let Self { world, schedule, threads, .. } = self;
         threads.run(size(world), || {
             (0..ticks).try_for_each(|_| {
-                let outcome = schedule.run(world);
+                let outcome = match &mut watch {
+                    Some(watch) => schedule.run_watched(world, watch),
+                    None => schedule.run(world),
+                };
                 let clock = world.the_mut::<Clock>();
                 clock.now = clock.now.next();
                 world.the_mut::<Assembly>().take_failure().map_or(Ok(()), Err)?;

@@ -8,7 +8,7 @@ mod vehicle;
 use cogline_ecs::{All, Entity, Query, Res, Schedule, Scratch, Without};
 
 pub(crate) use self::dock::{Dock, DockQueue};
-pub(crate) use self::vehicle::{Stop, Vehicle};
+pub(crate) use self::vehicle::{Stop, TILE, Vehicle};
 use crate::clock::Clock;
 use crate::entity::Disabled;
 use crate::slots::{Ring, Stock, StockParts};

@@ -11,7 +11,7 @@ use crate::slots::SlotId;
 use crate::units::{TICKS_PER_SECOND, Tick, Tile};
 
 /// Distances are in millionths of a tile, in which the decimals that people write are exact.
-const TILE: i64 = 1_000_000;
+pub(crate) const TILE: i64 = 1_000_000;
 const CRAWL_FACTOR: u128 = 10;
 
 /// One stop of a vehicle's route.

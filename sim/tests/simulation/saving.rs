@@ -1,9 +1,10 @@
 //! Forks, rollback and snapshots.
 
 use cogline_ecs::snapshot::{Loader, Saver};
-use cogline_ecs::{Component, World};
+use cogline_ecs::{Component, Query, Scratch, World};
+use cogline_sim::regression::{Selection, State};
 use cogline_sim::scenario::Scenario;
-use cogline_sim::{Layout, Options, Simulation};
+use cogline_sim::{Building, Layout, Options, Simulation};
 
 use crate::creatures::crowds::crowd;
 use crate::properties::seeds;
@@ -83,4 +84,54 @@ fn the_snapshot_of_another_kind_of_world_is_refused_by_name() {
     assert!(Simulation::is_snapshot(&path));
     let message = Simulation::load(&path, Options::new()).unwrap_err().to_string();
     assert!(message.contains("other.bin") && message.contains("not that of a factory"), "{message}");
+}
+
+#[test]
+fn whatever_changes_the_hash_shows_in_a_diff_and_the_text_reads_back() {
+    for text in random_scenarios(2) {
+        let mut simulation = start(&text, Options::new());
+        for _ in 0..8 {
+            let before = simulation.fork().unwrap();
+            simulation.step(7).unwrap();
+            let [old, new] = [&before, &simulation].map(|simulation| State::of(simulation.world()).unwrap());
+            let diff = before.diff(&simulation).unwrap();
+            let subjects: Vec<_> = diff.changes.iter().filter_map(|change| change.subject.split(' ').next()).collect();
+            for change in old.diff(&new).changes {
+                assert!(subjects.contains(&&*change.subject), "{change} is not in\n{diff:#}");
+            }
+            let state = simulation.inspect(&Selection::new()).unwrap();
+            let differences = state.to_string().parse::<State>().unwrap().diff(&state);
+            assert!(differences.is_empty(), "{differences}");
+        }
+    }
+}
+
+#[test]
+fn a_hunt_finds_nothing_in_the_rules_but_names_a_hosts_system_that_keeps_state_aside() {
+    let blueprint = |text: &str| Scenario::from_text(text).load().unwrap().blueprint;
+    for text in random_scenarios(1) {
+        let divergence = Simulation::find_nondeterminism(&blueprint(&text), &Options::new(), 25).unwrap();
+        assert!(divergence.is_none(), "{}", divergence.unwrap());
+    }
+
+    fn shove(mut runs: Scratch<i32>, mut buildings: Query<&mut Building>) {
+        *runs += 1;
+        buildings.for_each(|building| building.at.x += *runs / 4);
+    }
+    let hut = blueprint("entities = [{ name = 'hut', at = [0, 0], sink = {} }]");
+    let options = Options::new().systems(|schedule| _ = schedule.add(shove));
+    let found = Simulation::find_nondeterminism(&hut, &options, 10).unwrap().unwrap();
+    assert_eq!((found.tick, found.system.as_deref(), found.setup.reloads), (4, Some("shove"), true));
+    assert_eq!(found.diff.to_string(), "#1 hut: building.at[0]: 1 -> 0\n");
+}
+
+#[test]
+fn a_snapshot_of_version_1_goes_on_as_its_scenario_does() {
+    let mut resumed = Simulation::from_snapshot(include_bytes!("saved/version-1.snapshot"), Options::new()).unwrap();
+    let mut unbroken = start(include_str!("saved/version-1.toml"), Options::new());
+    resumed.step(500).unwrap();
+    unbroken.step(resumed.tick().0).unwrap();
+    let diff = unbroken.diff(&resumed).unwrap();
+    assert!(diff.is_empty(), "{diff}");
+    assert_eq!(resumed.summary().unwrap(), unbroken.summary().unwrap());
 }

@@ -1,5 +1,8 @@
 //! One file for each subcommand.
 
+mod check;
+mod diff;
+mod inspect;
 mod play;
 mod run;
 
@@ -13,6 +16,12 @@ pub enum Command {
     Run(run::Run),
     /// Shows a scenario in the terminal, with the keyboard as controller 1
     Play(play::Play),
+    /// Prints a snapshot as text
+    Inspect(inspect::Inspect),
+    /// Names each field in which two snapshots differ
+    Diff(diff::Diff),
+    /// Runs scenarios against their golden files
+    Check(check::Check),
 }
 
 impl Command {
@@ -20,6 +29,9 @@ impl Command {
         match self {
             Self::Run(run) => run.execute(),
             Self::Play(play) => play.execute(),
+            Self::Inspect(inspect) => inspect.execute(),
+            Self::Diff(diff) => diff.execute(),
+            Self::Check(check) => check.execute(),
         }
     }
 }

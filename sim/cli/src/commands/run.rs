@@ -10,7 +10,8 @@ use cogline_sim::report::{Recorder, Recording, Report};
 use cogline_sim::units::Tick;
 use serde::Serialize;
 
-use crate::failure::{Failure, Outcome, SUCCESS};
+use crate::failure::{Failure, INTERRUPTED, Outcome, SUCCESS};
+use crate::interrupt::Interrupt;
 use crate::load::{Started, Subject};
 use crate::output::{self, Destination};
 use crate::progress::run_in_batches;
@@ -21,7 +22,7 @@ const MOST_CSV_ROWS: u64 = 1_000_000;
 
 #[derive(Args)]
 pub struct Run {
-    /// How long to run: ticks, or a duration such as 10min [default: the scenario's]
+    /// How long to run: ticks, or a duration such as 10min [default: the scenario's, or 1min from a snapshot]
     #[arg(long, value_name = "N", value_parser = parse_ticks)]
     ticks: Option<Tick>,
 
@@ -43,6 +44,10 @@ pub struct Run {
     /// Does not look for bottlenecks, which saves a little time
     #[arg(long)]
     brief: bool,
+
+    /// Saves the state at the end, or on Ctrl-C, to go on from later
+    #[arg(long, value_name = "SNAPSHOT")]
+    save: Option<PathBuf>,
 
     /// Writes a page with charts, bottlenecks and a map
     #[arg(long, value_name = "PAGE.html")]
@@ -68,16 +73,22 @@ struct Json<'a> {
 
 impl Run {
     pub fn execute(self) -> Outcome {
-        let [page, csv] = self.reserve([&self.report, &self.csv])?;
+        let [snapshot, page, csv] = self.reserve([&self.save, &self.report, &self.csv])?;
         let Started { mut simulation, ticks } = self.subject.start()?;
-        let ticks = self.ticks.unwrap_or(ticks);
-        let mut recorder = Recorder::new(&mut simulation, self.recording(ticks)?);
-        run_in_batches(ticks.0, |batch| Ok(recorder.step(&mut simulation, batch)?))?;
+        let wanted = self.ticks.unwrap_or(ticks);
+        let mut recorder = Recorder::new(&mut simulation, self.recording(wanted)?);
+        let interrupt = if snapshot.is_some() { Interrupt::catch()? } else { Interrupt::default() };
+        let ticks = Tick(run_in_batches(wanted.0, &interrupt, |batch| Ok(recorder.step(&mut simulation, batch)?))?);
+        let saved = snapshot.map(|snapshot| {
+            let bytes = simulation.to_snapshot()?;
+            snapshot.write(|out| out.write_all(&bytes))
+        });
 
         let (summary, title) = (&simulation.summary()?, &self.subject.title());
         let seconds = recorder.time_in_ticks().as_secs_f64();
         // One result that cannot be written does not cost the others.
         let written = [
+            saved,
             page.map(|page| page.write(|out| out.write_all(recorder.html(&simulation, title).as_bytes()))),
             csv.map(|csv| csv.write(|out| recorder.series(&simulation).write_csv(out))),
         ];
@@ -88,7 +99,12 @@ impl Run {
             output::print(Overview { title, summary, report: &recorder.report(&simulation), ticks, seconds })?;
         }
         written.into_iter().flatten().collect::<Result<(), _>>()?;
-        Ok(SUCCESS)
+        let Some(file) = self.save.as_ref().filter(|_| ticks < wanted).map(|file| file.display()) else {
+            return Ok(SUCCESS);
+        };
+        let (now, left) = (simulation.tick().0, wanted.0 - ticks.0);
+        output::note(format_args!("Stopped and saved at tick {now}. To finish: cogline run {file} --ticks {left}"));
+        Ok(INTERRUPTED)
     }
 
     /// A warm-up changes only the report, so whoever asks for one wants that.
@@ -118,7 +134,10 @@ impl Run {
 
     /// Checks that each output can be written, and that none would replace the scenario or another output.
     fn reserve<const N: usize>(&self, paths: [&Option<PathBuf>; N]) -> Result<[Option<Destination>; N], Failure> {
-        let mut taken: Vec<&PathBuf> = self.subject.file.iter().collect();
+        let resumed = self.subject.snapshot();
+        // A snapshot may replace the one that it goes on from.
+        let is_renewed = resumed.zip(self.save.as_ref()).is_some_and(|(old, new)| output::are_one_file(old, new));
+        let mut taken: Vec<&PathBuf> = self.subject.file.iter().filter(|_| !is_renewed).collect();
         let mut destinations = [const { None }; N];
         for (slot, path) in destinations.iter_mut().zip(paths) {
             let Some(path) = path else { continue };

@@ -58,3 +58,8 @@ fn the_scenario_reference_prints_what_it_says() {
 fn the_command_reference_prints_what_it_says() {
     run_examples("command.md");
 }
+
+#[test]
+fn the_guide_to_regression_testing_prints_what_it_says() {
+    run_examples("regression-testing.md");
+}

@@ -1,9 +1,11 @@
 //! The built command, as a user runs it.
 
 mod brains;
+mod check;
 mod docs;
 mod page;
 mod run;
+mod snapshots;
 
 use std::fs;
 use std::path::PathBuf;
@@ -63,6 +65,13 @@ impl Finished {
     #[track_caller]
     fn json(self) -> serde_json::Value {
         serde_json::from_str(&self.ok()).unwrap()
+    }
+
+    /// The standard output of a command that must have found a difference.
+    #[track_caller]
+    fn different(self) -> String {
+        assert_eq!(self.status, Some(1), "{}{}", self.stdout, self.stderr);
+        self.stdout
     }
 
     /// The standard error of a command that must have refused its input.

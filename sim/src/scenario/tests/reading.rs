@@ -100,7 +100,7 @@ fn names_and_indices_map_both_ways() {
     assert_eq!(names.find("line[3].box"), None);
     assert_eq!(names.name(EntityIndex(5)).as_deref(), Some("line[1].box"));
     assert_eq!(names.name(EntityIndex(4)), None);
-    assert_eq!([1, 4, 8].map(|index| names.label(EntityIndex(index))), ["box", "line[1].#0", "#8"]);
+    assert_eq!([1, 4, 8].map(|index| names.label(EntityIndex(index))), ["box", "line[1].#0", "#9"]);
     assert_eq!(serde_json::from_value::<crate::blueprint::Names>(json!(names)).unwrap(), names);
 }
 

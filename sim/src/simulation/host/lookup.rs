@@ -24,7 +24,7 @@ impl Simulation {
         }
     }
 
-    /// An entity's name, or else its position, as reports give it: `#7`, `line[3].#2`.
+    /// An entity's name, or else its id or its position in a block, as reports give it: `#7`, `line[3].#2`.
     pub fn label(&self, entity: Entity) -> String {
         self.names().label(EntityIndex::of(entity))
     }
@@ -47,7 +47,7 @@ impl Simulation {
     }
 }
 
-pub(super) fn unknown<'a>(kind: &'static str, name: &str, known: impl IntoIterator<Item = &'a str>) -> Error {
+pub(crate) fn unknown<'a>(kind: &'static str, name: &str, known: impl IntoIterator<Item = &'a str>) -> Error {
     Error::Unknown { kind, name: name.to_owned(), help: suggest(name, known) }
 }
 

@@ -10,6 +10,7 @@ use cogline_ecs::World;
 
 pub use self::details::{EntityDetails, StatusEntry};
 pub use self::field::{Field, FieldValues};
+pub(super) use self::lookup::unknown;
 use super::Simulation;
 
 impl Simulation {

@@ -1,0 +1,121 @@
+//! Rewrites what belongs to no entity: the books, and what the scenario has laid down.
+
+use std::collections::BTreeMap;
+
+use cogline_ecs::snapshot::{State, Value};
+use serde::Serialize;
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::words::{Words, fields, joules, number, word};
+use crate::blueprint::Action;
+use crate::brains::Breeds;
+use crate::clock::Clock;
+use crate::content::{Amount, Item, Recipe};
+use crate::controller::Input;
+use crate::error::Error;
+use crate::events::Agenda;
+use crate::movement::Land;
+use crate::power::{GridFigures, Grids};
+use crate::resources::Resources;
+use crate::slots::{ItemTotals, Ledger};
+
+impl Words<'_> {
+    /// A state with no entities.
+    pub fn resources(&self, with_scenario: bool) -> Result<State, Error> {
+        let mut state = State::of_resources(self.world, |name| !matches!(name, "slots" | "ledger" | "grids"))?;
+        state.resources.values_mut().for_each(|value| self.name_entities(value));
+        let mut tables = vec![("ledger", self.ledger()), ("grids", self.grids())];
+        if with_scenario {
+            let items = self.content.items().map(|(_, item)| (item.name.clone(), Self::item_definition(item)));
+            let recipes = self.content.recipes().map(|(_, recipe)| (recipe.name.clone(), self.recipe(recipe)));
+            tables.extend([("items", items.collect()), ("recipes", recipes.collect()), ("scenario", self.scenario())]);
+        }
+        for (name, rows) in tables.into_iter().filter(|(_, rows)| !rows.is_empty()) {
+            state.resources.insert(name.to_owned(), fields(rows));
+        }
+        if let Some(events) = with_scenario.then(|| self.events()).flatten() {
+            state.resources.insert("events".to_owned(), events);
+        }
+        Ok(state)
+    }
+
+    fn ledger(&self) -> BTreeMap<String, Value> {
+        let rows = self.content.items().filter_map(|(id, item)| {
+            let totals @ ItemTotals { initial, produced, consumed } = self.world.the::<Ledger>().totals(id);
+            let row = [("initial", initial), ("produced", produced), ("consumed", consumed)];
+            (totals != ItemTotals::default()).then(|| (item.name.clone(), fields(row.map(|(key, n)| (key, number(n))))))
+        });
+        rows.collect()
+    }
+
+    fn grids(&self) -> BTreeMap<String, Value> {
+        let rows = self.content.grids().filter_map(|(id, grid)| {
+            let figures = self.world.the::<Grids>().figures(id);
+            let GridFigures { demanded, delivered, available, generated, charged, discharged, stored, capacity } =
+                figures;
+            let names =
+                ["demanded", "delivered", "available", "generated", "charged", "discharged", "stored", "capacity"];
+            let energies =
+                [demanded, delivered, available, generated, charged, discharged, stored, capacity].map(joules);
+            (figures != GridFigures::default()).then(|| (grid.name.clone(), fields(names.into_iter().zip(energies))))
+        });
+        rows.collect()
+    }
+
+    fn item_definition(item: &Item) -> Value {
+        let tags = (!item.tags.is_empty()).then(|| ("tags", word(item.tags.join(" "))));
+        fields(
+            [("stack", number(item.stack))].into_iter().chain(item.fuel.map(|fuel| ("fuel", joules(fuel)))).chain(tags),
+        )
+    }
+
+    fn recipe(&self, recipe: &Recipe) -> Value {
+        let side = |amounts: &[Amount]| {
+            let amounts: Vec<_> = amounts.iter().map(|amount| self.amount(amount.count.into(), amount.item)).collect();
+            if amounts.is_empty() { word("nothing") } else { word(amounts.join(" + ")) }
+        };
+        fields([
+            ("time", word(format_args!("{}t", recipe.time_ticks))),
+            ("category", word(&self.content[recipe.category].name)),
+            ("in", side(&recipe.inputs)),
+            ("out", side(&recipe.outputs)),
+        ])
+    }
+
+    fn scenario(&self) -> BTreeMap<String, Value> {
+        let (breeds, land) = (self.world.the::<Breeds>(), self.world.the::<Land>());
+        let scripts = breeds.scripts.iter().map(|(name, script)| (format!("script {name}"), checksum(&script.source)));
+        let ground = land.ground.as_ref().map(|ground| ("ground".to_owned(), checksum(ground)));
+        scripts.chain(ground).chain([("seed".to_owned(), number(breeds.seed))]).collect()
+    }
+
+    /// The events to come, by tick.
+    fn events(&self) -> Option<Value> {
+        let to_come = self.world.the::<Agenda>().from(self.world.the::<Clock>().now);
+        let ticks = to_come.chunk_by(|a, b| a.at == b.at).map(|events| {
+            let actions = events.iter().map(|event| match event.action {
+                Action::Enable(index) => format!("enable {}", self.label(index.entity())),
+                Action::Disable(index) => format!("disable {}", self.label(index.entity())),
+                Action::Remove(index) => format!("remove {}", self.label(index.entity())),
+                Action::Input(controller, input) => {
+                    format!("controller {} presses {}", controller.number(), buttons(input))
+                }
+            });
+            (format!("{}t", events[0].at.0), Value::List(actions.map(word).collect()))
+        });
+        (!to_come.is_empty()).then(|| fields(ticks))
+    }
+}
+
+fn buttons(input: Input) -> String {
+    let direction = input.direction.map(|direction| format!("{direction:?}").to_lowercase());
+    let buttons = [("action", input.action), ("start", input.start), ("exit", input.exit)];
+    let pressed =
+        direction.into_iter().chain(buttons.iter().filter(|button| button.1).map(|button| button.0.to_owned()));
+    pressed.reduce(|all, button| format!("{all} {button}")).unwrap_or_else(|| "nothing".to_owned())
+}
+
+/// Stands for what is too long to show.
+fn checksum(value: &impl Serialize) -> Value {
+    word(format_args!("checksum {:016x}", xxh3_64(&serde_json::to_vec(value).unwrap_or_default())))
+}
