@@ -8,10 +8,10 @@ use crate::clock::Clock;
 use crate::controller::Controllers;
 use crate::entity::{Building, Disabled};
 use crate::events::Agenda;
-use crate::inserters::{Inserter, InserterKinds, Reach};
-use crate::movement::{Body, Force, Hopper, Land};
+use crate::inserters::{Inserter, InserterAlarm, InserterDue, InserterKinds, Reach};
+use crate::movement::{Acceleration, Body, Force, Hopper, Land};
 use crate::power::{Accumulator, Burner, Capacitor, Generator, Grids};
-use crate::production::{Assembler, Furnace, MachineKinds};
+use crate::production::{Assembler, Furnace, MachineAlarm, MachineDue, MachineKinds};
 use crate::regions::{Regions, Restless};
 use crate::slots::{Chest, Ledger, Ring, Sink, SlotFilters, Slots, Source, Store};
 use crate::tasks::{Carrier, Log};
@@ -26,6 +26,8 @@ pub(super) fn add_to(loader: Loader) -> Loader {
     let loader = each!(loader, component: Assembler, Furnace, Capacitor, Burner, Generator, Accumulator);
     let loader = each!(loader, component: Vehicle, Stop, Dock, DockQueue);
     let loader = each!(loader, component: Hopper, Body, Force, Membership, Restless, Log, Carrier);
+    // These have no saved values, but they decide which table an entity is in.
+    let loader = each!(loader, component: InserterAlarm, InserterDue, MachineAlarm, MachineDue, Acceleration);
     let loader = each!(loader, resource: Clock, Slots, Ledger, Grids, Catalog, Directory, Agenda);
     each!(loader, resource: SlotFilters, MachineKinds, InserterKinds, Land, Breeds, Regions, Controllers)
 }
