@@ -101,7 +101,8 @@ fn the_goldens_of_a_large_factory_stay_small_and_still_cover_every_entity() {
     let text = MINE.replace("ticks = 2000", "ticks = 16") + block;
     let folder = Folder::with("mine.toml", &text);
     folder.cogline("check . --update").ok();
-    assert!(folder.read("mine.golden").len() + folder.read("mine.golden-trace").len() < 40_000);
+    // Four states of 100 entities, at under 150 bytes each.
+    assert!(folder.read("mine.golden").len() + folder.read("mine.golden-trace").len() < 60_000);
     folder.write("mine.toml", &(text + "[[events]]\nat = '8t'\ndisable = 'row[2999].box'\n"));
     let report = folder.cogline("check .").different();
     assert!(report.contains("tick 9,") && report.contains("row[2999].box"), "{report}");

@@ -42,7 +42,7 @@ fn what_cannot_be_done_with_a_snapshot_is_refused_and_loses_nothing() {
         ("run cut.snapshot --save a.snapshot", "cut.snapshot"),
         ("run empty.snapshot", "empty.snapshot"),
         ("diff a.snapshot gone.snapshot", "gone.snapshot"),
-        ("inspect mine.toml", "not a snapshot"),
+        ("inspect mine.toml", "not a cogline snapshot"),
         ("run a.snapshot --set ticks=5", "is a snapshot"),
         ("run a.snapshot --report a.snapshot", "named twice"),
         ("run mine.toml --save mine.toml", "named like a scenario"),
