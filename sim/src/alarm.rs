@@ -81,6 +81,12 @@ impl<'a> Bell<'a> {
         Self { recent, now: now.0 as u32, lateness }
     }
 
+    /// Whether dues and alarms matter. If not, they need not be set.
+    #[inline(always)]
+    pub fn is_heeded(self) -> bool {
+        self.lateness != u16::MAX
+    }
+
     #[inline(always)]
     pub fn has_come(self, due: Due) -> bool {
         (self.now as u16).wrapping_sub(due.0) <= self.lateness

@@ -44,7 +44,15 @@ impl<Q: Term, F: Filter, P: Fn(&Q::Item<'_>) -> bool + Sync> Picked<'_, '_, Q, F
     pub fn par_for_each(self, visit: impl Fn(Q::Item<'_>) + Sync) {
         let (scan, test) = (self.query.ready_to_write(), &self.test);
         // SAFETY: the query has the rights and has unshared, and no two spans have an entity in common.
-        let run = |span| unsafe { scan.run_picked(span, |(item, _)| test(item), |(item, _)| visit(item)) };
+        let run = |span| unsafe {
+            scan.run_picked(
+                span,
+                #[inline(always)]
+                |(item, _)| test(item),
+                #[inline(always)]
+                |(item, _)| visit(item),
+            )
+        };
         split::run(&scan.scope.world.storage, scan.segments(), &run);
     }
 
@@ -56,7 +64,9 @@ impl<Q: Term, F: Filter, P: Fn(&Q::Item<'_>) -> bool + Sync> Picked<'_, '_, Q, F
             unsafe {
                 scan.run_picked(
                     span,
+                    #[inline(always)]
                     |(_, (item, _))| test(item),
+                    #[inline(always)]
                     |(entity, (item, _))| {
                         O::visit(sender, entity);
                         visit(item, sender);

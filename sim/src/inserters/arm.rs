@@ -5,7 +5,7 @@
 //! 3. *Swing* for half the cycle, rounded up.
 //! 4. *Drop*, at once: what fits, waiting with any rest. Then swing back for the other half.
 
-use std::ops::Index;
+use std::ops::{Deref, Index};
 
 use cogline_ecs::{Component, Reflect, Resource};
 use serde::{Deserialize, Serialize};
@@ -65,12 +65,20 @@ impl InserterKinds {
     }
 }
 
-impl Index<InserterKindId> for InserterKinds {
+impl Deref for InserterKinds {
+    type Target = [InserterKind];
+
+    fn deref(&self) -> &[InserterKind] {
+        self.0.all()
+    }
+}
+
+impl Index<InserterKindId> for [InserterKind] {
     type Output = InserterKind;
 
     #[inline(always)]
     fn index(&self, id: InserterKindId) -> &InserterKind {
-        &self.0.all()[usize::from(id.0)]
+        &self[usize::from(id.0)]
     }
 }
 
@@ -162,8 +170,14 @@ impl Inserter {
 
     /// Whether it arrives where `S` takes place, or waits there and `may_go_on`.
     #[inline(always)]
-    pub(super) fn is_ready<S: Step>(&self, shift: Shift, may_go_on: impl FnOnce() -> bool) -> bool {
-        self.phase == S::ARRIVING && self.swing_end <= shift.end || self.phase == S::WAITING && may_go_on()
+    pub(super) fn is_ready<S: Step>(
+        &self,
+        kind: &InserterKind,
+        mains: &Mains,
+        may_go_on: impl FnOnce() -> bool,
+    ) -> bool {
+        self.phase == S::ARRIVING && self.swing_end <= mains.shift(kind.power).end
+            || self.phase == S::WAITING && may_go_on()
     }
 
     /// After a try at `S`: swings on if that is done, and otherwise waits.

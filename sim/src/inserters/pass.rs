@@ -5,7 +5,7 @@
 
 use cogline_ecs::{All, Entity, Query, Res, ResMut, Scatter, Scratch, Without};
 
-use super::arm::{Grab, Inserter, InserterKinds, Step};
+use super::arm::{Grab, Inserter, InserterKind, InserterKinds, Step};
 use super::{InserterAlarm, InserterDue};
 use crate::alarm::{Alarm, Bell, Due, LONGEST_SLEEP, Sleep};
 use crate::clock::Clock;
@@ -33,30 +33,36 @@ pub(super) fn run<S: Step>(
     mut demand: ResMut<Demand>,
     mut post: Scratch<Post>,
 ) {
-    let (now, kinds, demand, stock) = (clock.now, &*kinds, demand.share(), Stock::of(&mut stock));
+    let (now, kinds, demand, stock) = (clock.now, &**kinds, demand.share(), Stock::of(&mut stock));
     let (bids, outcomes) = &mut *post;
     let bell = Bell::new(now, &stock.slots.changes, *sleep);
     let awake = arms.pick(move |(due, ..)| bell.has_come(due.0[S::PASS]));
-    awake.par_for_each_with(&mut *bids, |(due, alarm, inserters, capacitor, entity), bids| {
-        let mut mains = Mains { capacitor, demand, now };
-        for (instance, inserter) in (0..).zip(inserters.iter_mut()) {
-            let kind = &kinds[inserter.kind];
-            if !inserter.is_ready::<S>(mains.shift(kind.power), || S::PASS == Grab::PASS || bell.has_changed(&alarm.0))
-            {
-                continue;
-            }
-            match S::contested_ring(inserter, stock.slots) {
-                None => S::act(inserter, kind, &stock),
-                Some(ring) if S::is_worth_a_bid(inserter, kind, &stock) => {
-                    bids.send((ring, Bid { entity, instance, inserter: *inserter }));
+    awake.par_for_each_with(
+        &mut *bids,
+        #[inline(always)]
+        move |(due, alarm, inserters, capacitor, entity), bids| {
+            let mut mains = Mains { capacitor, demand, now };
+            for (instance, inserter) in (0..).zip(inserters.iter_mut()) {
+                let kind = &kinds[inserter.kind];
+                let may_go_on = || S::PASS == Grab::PASS || bell.has_changed(&alarm.0);
+                if !inserter.is_ready::<S>(kind, &mains, may_go_on) {
                     continue;
                 }
-                Some(_) => {}
+                match S::contested_ring(inserter, stock.slots) {
+                    None => S::act(inserter, kind, &stock),
+                    Some(ring) if S::is_worth_a_bid(inserter, kind, &stock) => {
+                        bids.send((ring, Bid { entity, instance, inserter: *inserter }));
+                        continue;
+                    }
+                    Some(_) => {}
+                }
+                inserter.go_on::<S>(kind, &mut mains);
             }
-            inserter.go_on::<S>(kind, &mut mains);
-        }
-        (*due, alarm.0) = plan_sleep::<S>(inserters, kinds, &mains);
-    });
+            if bell.is_heeded() {
+                (*due, alarm.0) = plan_sleep::<S>(inserters, kinds, &mains);
+            }
+        },
+    );
     if bids.is_empty() {
         return;
     }
@@ -88,7 +94,7 @@ pub(super) fn run<S: Step>(
 }
 
 #[inline(always)]
-fn plan_sleep<S: Step>(inserters: &[Inserter], kinds: &InserterKinds, mains: &Mains) -> (InserterDue, Alarm) {
+fn plan_sleep<S: Step>(inserters: &[Inserter], kinds: &[InserterKind], mains: &Mains) -> (InserterDue, Alarm) {
     let (mut sleep, mut alarm) = ([LONGEST_SLEEP; 2], Alarm::silent(mains.now));
     for inserter in inserters {
         inserter.plan_sleep::<S>(mains.shift(kinds[inserter.kind].power), &mut sleep, &mut alarm);

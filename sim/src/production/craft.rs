@@ -194,13 +194,19 @@ impl Craft {
     /// The plan whose ingredients are there, counting what a `finished` craft is about to put in the store.
     #[inline(always)]
     fn next_plan<'a>(&self, kind: &'a MachineKind, slots: &Slots, finished: Option<&Plan>) -> Option<&'a Plan> {
-        let ready = |item| kind.plan(item).filter(|plan| self.missing(plan, slots, finished).is_none());
-        if !kind.picks {
-            return ready(ItemId::NONE);
+        if kind.picks {
+            return self.pick_plan(kind, slots, finished);
         }
+        let plan = kind.plans.first()?;
+        self.missing(plan, slots, finished).is_none().then_some(plan)
+    }
+
+    /// A furnace smelts what is in its input slot, or else the first thing in the store of which there is enough.
+    fn pick_plan<'a>(&self, kind: &'a MachineKind, slots: &Slots, finished: Option<&Plan>) -> Option<&'a Plan> {
         let input = &slots[self.first_slot];
-        let from_input = if input.count() > 0 { ready(input.item()) } else { None };
-        from_input.or_else(|| kind.stored_ingredients.iter().copied().find_map(ready))
+        let own = (input.count() > 0).then(|| input.item());
+        let mut plans = own.iter().chain(&kind.stored_ingredients).filter_map(|&item| kind.plan(item));
+        plans.find(|plan| self.missing(plan, slots, finished).is_none())
     }
 
     /// The first ingredient of which there is too little.
@@ -217,7 +223,10 @@ impl Craft {
 
     #[inline(always)]
     fn has_room(&self, plan: &Plan, slots: &Slots) -> bool {
-        plan.ports(self.places(), slots).all(|(port, slot)| port.has_room(slot))
+        plan.ports(self.places(), slots).all(
+            #[inline(always)]
+            |(port, slot)| port.has_room(slot),
+        )
     }
 
     #[inline(always)]

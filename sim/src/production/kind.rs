@@ -4,7 +4,7 @@
 //! slot holds one stack or two crafts' products, whichever is more.
 
 use std::collections::BTreeMap;
-use std::ops::Index;
+use std::ops::{Deref, Index};
 
 use cogline_ecs::{Reflect, Resource};
 use serde::{Deserialize, Serialize};
@@ -183,11 +183,19 @@ impl MachineKinds {
     }
 }
 
-impl Index<MachineKindId> for MachineKinds {
+impl Deref for MachineKinds {
+    type Target = [MachineKind];
+
+    fn deref(&self) -> &[MachineKind] {
+        self.0.all()
+    }
+}
+
+impl Index<MachineKindId> for [MachineKind] {
     type Output = MachineKind;
 
     #[inline(always)]
     fn index(&self, id: MachineKindId) -> &MachineKind {
-        &self.0.all()[id.0 as usize]
+        &self[id.0 as usize]
     }
 }

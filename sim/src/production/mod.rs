@@ -65,14 +65,19 @@ pub(crate) fn ask_for_power(
     slots: Res<Slots>,
     mut demand: ResMut<Demand>,
 ) {
-    let (now, demand) = (clock.now, demand.share());
+    let (now, kinds, slots, demand) = (clock.now, &**kinds, &*slots, demand.share());
     let bell = Bell::new(now, &slots.changes, *sleep);
     let woken = machines.pick(move |(_, alarm, ..)| bell.has_changed(&alarm.0));
-    woken.par_for_each(|(due, _, (assemblers, furnaces), capacitor)| {
-        let mut mains = Mains { capacitor, demand, now };
-        crafts(assemblers, furnaces).for_each(|craft| craft.ask_for_power(&kinds[craft.kind], &slots, &mut mains));
-        due.0 = Due::at(now);
-    });
+    woken.par_for_each(
+        #[inline(always)]
+        move |(due, _, (assemblers, furnaces), capacitor)| {
+            let mut mains = Mains { capacitor, demand, now };
+            for craft in crafts(assemblers, furnaces) {
+                craft.ask_for_power(&kinds[craft.kind], slots, &mut mains);
+            }
+            due.0 = Due::at(now);
+        },
+    );
 }
 
 /// Ends the crafts that are due, and starts those that can start.
@@ -82,26 +87,32 @@ pub(crate) fn produce(
     mut stock: StockParts,
     mut demand: ResMut<Demand>,
 ) {
-    let (now, demand, stock) = (clock.now, demand.share(), Stock::of(&mut stock));
+    let (now, kinds, demand, stock) = (clock.now, &**kinds, demand.share(), Stock::of(&mut stock));
     let bell = Bell::new(now, &stock.slots.changes, *sleep);
     let awake = machines.pick(move |((due, ..), ..)| bell.has_come(due.0));
-    awake.par_for_each(|((due, alarm, (assemblers, furnaces), capacitor), ring, has_burner)| {
-        let (ring, mut mains, mut sleep) = (ring.first_slot, Mains { capacitor, demand, now }, LONGEST_SLEEP);
-        alarm.0 = Alarm::silent(now);
-        for craft in crafts(assemblers, furnaces) {
-            let kind = &kinds[craft.kind];
-            craft.work(kind, ring, &stock, &mut mains);
-            if let Some(ticks) = craft.ticks_left(mains.shift(kind.power)) {
-                sleep = sleep.min(ticks);
-                continue;
+    awake.par_for_each(
+        #[inline(always)]
+        move |((due, alarm, (assemblers, furnaces), capacitor), ring, has_burner)| {
+            let (ring, mut mains, mut sleep) = (ring.first_slot, Mains { capacitor, demand, now }, LONGEST_SLEEP);
+            let mut next_alarm = Alarm::silent(now);
+            for craft in crafts(assemblers, furnaces) {
+                let kind = &kinds[craft.kind];
+                craft.work(kind, ring, &stock, &mut mains);
+                if !bell.is_heeded() {
+                    continue;
+                }
+                if let Some(ticks) = craft.ticks_left(mains.shift(kind.power)) {
+                    sleep = sleep.min(ticks);
+                    continue;
+                }
+                next_alarm.watch(Watch::filled(ring));
+                next_alarm.watch(Watch::emptied(ring));
+                // A burner makes room in the store after the alarms of its tick have been read.
+                if has_burner && craft.first_store_slot != SlotId::NONE {
+                    sleep = Tick(1);
+                }
             }
-            alarm.0.watch(Watch::filled(ring));
-            alarm.0.watch(Watch::emptied(ring));
-            // A burner makes room in the store after the alarms of its tick have been read.
-            if has_burner && craft.first_store_slot != SlotId::NONE {
-                sleep = Tick(1);
-            }
-        }
-        due.0 = Due::after(now, sleep);
-    });
+            (due.0, alarm.0) = (Due::after(now, sleep), next_alarm);
+        },
+    );
 }

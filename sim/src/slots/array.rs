@@ -12,6 +12,8 @@ use crate::content::ItemId;
 
 /// Slots that share one flag for "something here is promised".
 const BLOCK: usize = 256;
+/// Promises that one vector instruction tests.
+const RUN: usize = 8;
 /// Below this many blocks, threads cost more than they save.
 const BLOCKS_FOR_A_THREAD: usize = 256;
 
@@ -246,7 +248,7 @@ impl Slots {
         let len = self.slots.len();
         self.traits.resize(len, Traits::default());
         self.changes.fit(len);
-        self.promised.resize_with(len, AtomicU16::default);
+        self.promised.resize_with(len.next_multiple_of(RUN), AtomicU16::default);
         self.has_promises.resize_with(len.div_ceil(BLOCK), AtomicBool::default);
     }
 
@@ -264,9 +266,15 @@ impl Slots {
     /// Takes the promised items out of their slots.
     pub fn keep_promises(&mut self) {
         fn keep(((slots, promised), has_promises): ((&mut [Slot], &mut [AtomicU16]), &mut AtomicBool)) {
-            if std::mem::take(has_promises.get_mut()) {
-                for (slot, promised) in slots.iter_mut().zip(promised) {
-                    *slot.count.get_mut() -= std::mem::take(promised.get_mut());
+            if !std::mem::take(has_promises.get_mut()) {
+                return;
+            }
+            // The slots are eight times the size of their promises, so they are touched only where there are any.
+            for (run, promised) in promised.as_chunks_mut::<RUN>().0.iter_mut().enumerate() {
+                if promised.iter_mut().fold(0, |any, count| any | *count.get_mut()) != 0 {
+                    for (slot, promised) in slots[run * RUN..].iter_mut().zip(promised) {
+                        *slot.count.get_mut() -= std::mem::take(promised.get_mut());
+                    }
                 }
             }
         }

@@ -117,15 +117,18 @@ impl Shelves<'_> {
     #[inline(always)]
     pub fn choose(&self, source: End, target: End, filter: FilterId, most: u16) -> Option<(&Slot, u16)> {
         let mut refused = ItemId::NONE;
-        self.slots.ring(source.slot).find_map(|slot| {
+        for slot in self.slots.ring(source.slot) {
             let item = slot.item();
             if item == refused || self.available(slot) == 0 {
-                return None;
+                continue;
+            }
+            let room = if self.allows(filter, item) { self.room(target, item, most) } else { 0 };
+            if room > 0 {
+                return Some((slot, room));
             }
             refused = item;
-            let room = if self.allows(filter, item) { self.room(target, item, most) } else { 0 };
-            (room > 0).then_some((slot, room))
-        })
+        }
+        None
     }
 
     /// Whether the ring has anything to give that the filter allows.
@@ -177,9 +180,9 @@ impl<'a> Stock<'a> {
     #[inline(always)]
     pub fn reserve(&self, source: &mut End, first: &Slot, wanted: u16) -> u16 {
         let (item, mut lacking) = (first.item(), wanted);
-        for slot in self.slots.ring(first.id).filter(|slot| slot.item() == item) {
+        for slot in self.slots.ring(first.id) {
             let count = self.available(slot).min(lacking);
-            if count == 0 {
+            if count == 0 || slot.item() != item {
                 continue;
             }
             let role = self.role(slot);
