@@ -72,3 +72,13 @@ pub enum Error {
     #[error(transparent)]
     World(#[from] cogline_ecs::Error),
 }
+
+impl Error {
+    /// Whether an action does not suit the state, which is as it was.
+    pub fn is_refusal(&self) -> bool {
+        matches!(
+            self,
+            Self::Refused(_) | Self::Limit { .. } | Self::Taken { .. } | Self::Blocked(_) | Self::ControllerInUse(_)
+        )
+    }
+}

@@ -29,6 +29,7 @@ mod power;
 mod production;
 mod regions;
 mod resources;
+mod session;
 mod simulation;
 mod slots;
 mod status;
@@ -43,9 +44,14 @@ pub use self::clock::Clock;
 pub use self::entity::{Building, Disabled};
 pub use self::error::Error;
 pub use self::power::GridFigures;
+pub use self::session::{Session, Source};
 pub use self::simulation::{
     EntityDetails, EntitySummary, Field, FieldValues, ItemSummary, Options, Part, Placement, Simulation, StatusEntry,
     StatusRow, Summary,
 };
 pub use self::slots::ItemTotals;
 pub use self::status::Status;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/rust.md")]
+struct RustPage;

@@ -73,8 +73,8 @@ pub(super) fn open(file: &[u8]) -> Result<Cow<'_, [u8]>> {
     Ok(Cow::Owned(body))
 }
 
-/// Replaces a file in one step, so that a full disk or a crash leaves the old one whole.
-pub(super) fn replace_file(path: &Path, bytes: &[u8]) -> io::Result<()> {
+/// Writes a file as snapshots are written: in one step, so that a full disk or a crash leaves the old one whole.
+pub fn replace_file(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let old = fs::metadata(path).ok();
     // A pipe or a device is written to, never replaced.
     if old.as_ref().is_some_and(|old| !old.is_file()) {

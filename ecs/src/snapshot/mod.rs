@@ -33,7 +33,7 @@ mod value;
 mod wire;
 
 pub use diff::{Change, Diff};
-pub use envelope::is_snapshot;
+pub use envelope::{is_snapshot, replace_file};
 pub use load::Loader;
 pub use save::Saver;
 pub use state::{EntityState, State};

@@ -3,5 +3,5 @@
 use std::process::ExitCode;
 
 fn main() -> ExitCode {
-    ExitCode::from(cogline::main(std::env::args_os()))
+    ExitCode::from(cogline_cli::main(std::env::args_os()))
 }

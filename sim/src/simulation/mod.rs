@@ -164,6 +164,11 @@ impl Simulation {
         Ok(self.threads.run(size(world), || world.state_hash())?)
     }
 
+    /// Whether it is large enough to share its ticks among threads. A small one runs on the calling thread alone.
+    pub fn uses_threads(&self) -> bool {
+        self.threads.are_worth(size(&self.world))
+    }
+
     /// The whole state.
     pub fn world(&self) -> &World {
         &self.world

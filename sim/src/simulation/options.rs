@@ -123,10 +123,14 @@ impl Threads {
         Ok(Self { pool: pool.map(Arc::new).or_else(|| options.pool.clone()), always_split: options.always_split })
     }
 
+    pub fn are_worth(&self, entities: usize) -> bool {
+        entities >= ENTITIES_FOR_THREADS || self.always_split
+    }
+
     /// Runs the ticks of a world with so many entities inside the pool, so that its passes need no hand-over.
     pub fn run<T: Send>(&self, entities: usize, ticks: impl FnOnce() -> T + Send) -> T {
         match &self.pool {
-            _ if entities < ENTITIES_FOR_THREADS && !self.always_split => cogline_ecs::serially(ticks),
+            _ if !self.are_worth(entities) => cogline_ecs::serially(ticks),
             Some(pool) => pool.install(ticks),
             None => rayon::scope(|_| ticks()),
         }

@@ -84,6 +84,26 @@ fn a_built_entity_may_use_prototypes_new_filters_new_grids_and_its_own_name() {
 }
 
 #[test]
+fn a_built_creature_walks_and_a_built_vehicle_must_suit_its_dock() {
+    let station = "name = 'station', at = [9, 9], store = { sand = 1, glass = 1, twig = 8 }, assembler.recipe = 'charge', \
+        dock = { takes = 'sand', gives = 'glass', cell = 'twig' }";
+    let recipe = "charge = { time = '1s', in = { sand = 1, twig = 2 }, out = { glass = 1 } }";
+    let mut factory = Factory::with(&[station], recipe);
+    factory
+        .after(5)
+        .build("name = 'w'\nat = [0, 0]\nhopper.hop = '10t'\nbrain = { type = 'walker', path = 'E' }")
+        .unwrap();
+    assert_eq!(factory.after(35).entity("w").at, Some([3, 0]));
+
+    let cart =
+        |cells| format!("at = [5, 5]\nvehicle = {{ speed = 1, route = ['station'], cells = {cells}, range = 9 }}");
+    assert!(factory.build(&cart(3)).unwrap_err().to_string().contains("uses 2 cells"));
+    factory.build(&cart(2)).unwrap();
+    // A drive of 340 ticks, and a second to charge.
+    assert_eq!(factory.after(460).entity("station").departures, Some(1));
+}
+
+#[test]
 fn a_refused_call_changes_nothing_and_says_why() {
     let truck = "name = 'truck', at = [5, 5], chest.slots = 1, vehicle = { speed = 1, route = ['line[0].box'] }";
     let mut factory = Factory::with(&[SINK, truck, "name = 'gone'", "name = 'm', assembler.recipe = 'gear'"], LINES);
