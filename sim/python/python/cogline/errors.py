@@ -1,0 +1,29 @@
+"""What cogline raises."""
+
+
+class CoglineError(Exception):
+    """The base of the others. By itself: a brain failed during a tick."""
+
+
+class ScenarioError(CoglineError, ValueError):
+    """A scenario, an override or an entity's table has mistakes. The message lists them, with their places."""
+
+
+class SnapshotError(CoglineError):
+    """A snapshot cannot be read."""
+
+
+class FileError(CoglineError, OSError):
+    """A file cannot be written. One that was there is as it was."""
+
+
+class UnknownNameError(CoglineError, LookupError):
+    """No entity, item, recipe or field has this name. The message has the nearest right one."""
+
+
+class RefusedError(CoglineError):
+    """An action does not suit the entity or its place. Nothing has changed."""
+
+
+class ScenarioWarning(UserWarning):
+    """Something in a scenario is legal, but surely a slip."""
