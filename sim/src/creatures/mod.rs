@@ -11,9 +11,13 @@ use crate::regions::{self, Regions};
 use crate::resources::Resources;
 use crate::{movement, tasks};
 
+/// Adds the one system that needs the whole world. It goes ahead of the factory's, so that the rest can run beside them.
+pub(crate) fn add_muster(schedule: &mut Schedule) {
+    schedule.add(muster.named("creatures"));
+}
+
 pub(crate) fn add_systems(schedule: &mut Schedule) {
     schedule
-        .add(muster.named("creatures"))
         .add(brains::think.named("brains"))
         .add(brains::remember.named("memories"))
         .add(tasks::assign.named("logs"))

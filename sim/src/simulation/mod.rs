@@ -69,7 +69,9 @@ pub struct Simulation {
 /// The systems of a tick, in the order of the rules, and then the host's.
 fn tick_schedule(options: &Options, tracks_status: bool) -> Schedule {
     let mut schedule = Schedule::new();
-    schedule.add(begin_tick).add(production::ask_for_power);
+    schedule.add(begin_tick);
+    crate::creatures::add_muster(&mut schedule);
+    schedule.add(production::ask_for_power);
     power::add_systems(&mut schedule);
     if tracks_status {
         schedule.add(timesheet::fill_in_timesheets);
