@@ -14,6 +14,10 @@ use crate::units::Tile;
 
 const PATCH_CELLS: usize = 64;
 
+/// A directory of more patches than this is too large for the processor's cache, and gets hints.
+const FEW_PATCHES: usize = 8192;
+const HINTS: usize = 1 << 16;
+
 /// [`Cell::holder`] of an empty tile.
 pub(super) const FREE: u32 = u32::MAX;
 /// [`Cell::holder`] of a tile whose hopper means to stay.
@@ -42,6 +46,9 @@ impl CellId {
 #[resource(transient)]
 pub(crate) struct Claims {
     directory: AHashMap<Tile, u32>,
+    /// The patches that were last found, laid out row by row, so that dormant hoppers' patches do not slow the search
+    /// for active ones. A hint counts only if `corners` agrees with it.
+    hints: Vec<AtomicU32>,
     corners: Vec<Tile>,
     cells: Vec<Cell>,
     patches_after_sweep: usize,
@@ -83,14 +90,29 @@ impl Claims {
         move |tile| match last {
             Some((known, patch)) if known == corner(tile) => Some(cell_id(patch, tile)),
             _ => {
-                let patch = *self.directory.get(&corner(tile))?;
+                let patch = self.find_patch(corner(tile))?;
                 last = Some((corner(tile), patch));
                 Some(cell_id(patch, tile))
             }
         }
     }
 
+    fn find_patch(&self, corner: Tile) -> Option<u32> {
+        let position = (corner.y >> 3).wrapping_mul(1021).wrapping_add(corner.x >> 3) as usize % HINTS;
+        let hint = self.hints.get(position);
+        hint.map(|hint| hint.load(Relaxed)).filter(|&patch| self.corners.get(patch as usize) == Some(&corner)).or_else(
+            || {
+                let patch = *self.directory.get(&corner)?;
+                hint.inspect(|hint| hint.store(patch, Relaxed));
+                Some(patch)
+            },
+        )
+    }
+
     pub(super) fn find_or_add(&mut self, tile: Tile) -> CellId {
+        if self.corners.len() > FEW_PATCHES {
+            self.hints.resize_with(HINTS, AtomicU32::default);
+        }
         let patch = *self.directory.entry(corner(tile)).or_insert_with(|| {
             self.cells.extend((0..PATCH_CELLS).map(|_| Cell { holder: FREE.into(), bid: NO_BID.into() }));
             self.corners.push(corner(tile));
@@ -136,6 +158,19 @@ fn cell_id(patch: u32, tile: Tile) -> CellId {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn hints_that_collide_or_go_stale_find_the_right_cell() {
+        let mut claims = Claims::default();
+        let tiles = || (0..FEW_PATCHES as i32).flat_map(|n| [Tile::new(8 * n, 0), Tile::new(8 * (n - 1021), 8)]);
+        let check = |claims: &Claims| assert!(tiles().all(|tile| claims.finder()(tile) == claims.find(tile)));
+        tiles().for_each(|tile| assert!(claims.hold(tile)));
+        check(&claims);
+        tiles().step_by(3).for_each(|tile| claims.release(tile));
+        claims.sweep();
+        check(&claims);
+        assert!(!claims.hints.is_empty() && claims.find(Tile::new(0, 0)).is_none());
+    }
 
     #[test]
     fn a_long_walk_leaves_no_patches_behind() {
