@@ -71,7 +71,7 @@ fn assert_caught(divergence: Option<Divergence>, setup: &str, tick: u64, system:
 
 #[test]
 fn a_sound_world_has_no_divergence() {
-    let count = |mut runs: Local<u64>, mut commands: Commands| {
+    let count = |mut runs: Local<u64>, commands: &mut Commands| {
         *runs += 1;
         commands.spawn(Wheel(*runs));
     };
@@ -93,7 +93,7 @@ fn a_system_that_depends_on_the_visiting_order_is_caught() {
 
 #[test]
 fn state_that_a_snapshot_lacks_is_caught_also_in_commands() {
-    let count = |mut runs: Scratch<u64>, mut commands: Commands| {
+    let count = |mut runs: Scratch<u64>, commands: &mut Commands| {
         *runs += 1;
         commands.spawn(Wheel(*runs / 3));
     };
