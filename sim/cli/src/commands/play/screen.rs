@@ -71,5 +71,5 @@ fn cell(simulation: &Simulation, scene: &Scene, tile: Tile, selected: Option<Ent
 }
 
 fn components(simulation: &Simulation, entity: Entity) -> String {
-    simulation.details(entity).ok().and_then(|details| serde_json::to_string_pretty(&details).ok()).unwrap_or_default()
+    simulation.inspect_entity(entity).map_or_else(|error| error.to_string(), |state| state.to_string())
 }
