@@ -24,10 +24,10 @@ static void check(CoglineStatus status) {
     }
 }
 
-static void run_a_minute(CoglineSimulation *sim, const char *title) {
+static void run_ten_seconds(CoglineSimulation *sim, const char *title) {
     int64_t gears;
     size_t sinks;
-    check(cogline_step(sim, 3600));
+    check(cogline_step(sim, 600));
     check(cogline_field(sim, "received:gear", NULL, &gears, 1, &sinks));
     printf("%s: %" PRId64 " gears\n", title, gears);
 }
@@ -37,8 +37,8 @@ int main(void) {
     check(cogline_load_text(SCENARIO, NULL, 0, 0, &sim));
     check(cogline_fork(sim, &trial));
     check(cogline_build(trial, "inserter = { from = 'plates', to = 'press', cycle = '1s' }", NULL));
-    run_a_minute(sim, "one inserter");
-    run_a_minute(trial, "two inserters");
+    run_ten_seconds(sim, "one inserter");
+    run_ten_seconds(trial, "two inserters");
 
     if (cogline_remove(sim, "pres") != COGLINE_STATUS_OK) {
         printf("refused: %s\n", cogline_last_error());

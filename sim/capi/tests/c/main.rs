@@ -35,7 +35,7 @@ fn run_c(source: &str, arguments: &[&str]) -> String {
 fn the_example_runs() {
     let output = run_c(include_str!("../../examples/embed.c"), &[]);
     // A plate a second makes a gear in two, and the last is still on its way.
-    assert!(output.starts_with("one inserter: 29 gears\ntwo inserters: 59 gears\nrefused: unknown entity"), "{output}");
+    assert!(output.starts_with("one inserter: 4 gears\ntwo inserters: 9 gears\nrefused: unknown entity"), "{output}");
 }
 
 #[test]
