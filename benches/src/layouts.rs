@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use cogline_bench_harness::workloads::{ADD_REMOVE, ADD_REMOVE_ITERATE, INSTANCES_ARRAY, RANDOM_GET};
+use cogline_bench_harness::workloads::{ADD_REMOVE, ADD_REMOVE_ITERATE, DESPAWN, INSTANCES_ARRAY, RANDOM_GET};
 use cogline_bench_harness::{
     Digest, InstanceStore, Pass, Roster, SavedStore, Shape, Store, component, components, for_each_component, rules,
 };
@@ -19,7 +19,11 @@ pub(crate) fn enter(roster: &mut Roster) {
         let (plain, bulk) =
             (move || Cogline::<false>(World::with_layout(layout)), move || Cogline::<true>(World::with_layout(layout)));
         roster.library(name).store(plain).saved_store(plain).instance_store(plain);
-        roster.library(name).form("batch calls").only(&[ADD_REMOVE, ADD_REMOVE_ITERATE, RANDOM_GET]).store(bulk);
+        roster
+            .library(name)
+            .form("batch calls")
+            .only(&[DESPAWN, ADD_REMOVE, ADD_REMOVE_ITERATE, RANDOM_GET])
+            .store(bulk);
         roster.library(name).form("instances as the key").only(&[INSTANCES_ARRAY]).instance_store(bulk);
     }
 }
@@ -74,7 +78,11 @@ impl<const BULK: bool> Store for Cogline<BULK> {
     }
 
     fn despawn(&mut self, ids: &[Entity]) {
-        ids.iter().for_each(|&id| self.0.despawn(id).unwrap());
+        if BULK {
+            assert_eq!(self.0.despawn_batch(ids.iter().copied()), ids.len());
+        } else {
+            ids.iter().for_each(|&id| self.0.despawn(id).unwrap());
+        }
     }
 
     fn add_boosts(&mut self, ids: &[Entity]) {

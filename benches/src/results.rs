@@ -51,6 +51,12 @@ impl Results {
         Some(self.best_peer(workload)?.ns / self.get(workload, library)?.ns)
     }
 
+    /// As `lead`, in the library's plain form. The peers keep their fastest.
+    pub fn plain_lead(&self, workload: &'static str, library: &str) -> Option<f64> {
+        let plain = self.forms(workload, library).into_iter().find(|row| row.form.is_empty())?;
+        Some(self.best_peer(workload)?.ns / plain.ns)
+    }
+
     /// How many times as long as `other` `library` takes.
     pub fn cost(&self, workload: &'static str, library: &str, other: &str) -> Option<f64> {
         Some(self.get(workload, library)?.ns / self.get(workload, other)?.ns)
@@ -93,6 +99,20 @@ pub(crate) mod tests {
     #[test]
     fn the_lead_is_over_the_fastest_peer_and_not_over_slices() {
         assert_eq!(example().lead("spawn", ARCHETYPE), Some(4.0));
+    }
+
+    #[test]
+    fn the_plain_lead_leaves_out_only_our_own_faster_forms() {
+        let rows = [(ARCHETYPE, "", 8.0), (ARCHETYPE, "batch", 1.0), ("hecs", "", 32.0), ("hecs", "view", 4.0)];
+        let rows = rows.map(|(library, form, ns)| Measurement {
+            workload: "spawn".into(),
+            library: library.into(),
+            form: form.into(),
+            ns,
+            ..Measurement::default()
+        });
+        let results = Results::new(rows.to_vec(), &[ARCHETYPE, "hecs"], 2);
+        assert_eq!((results.lead("spawn", ARCHETYPE), results.plain_lead("spawn", ARCHETYPE)), (Some(4.0), Some(0.5)));
     }
 
     #[test]

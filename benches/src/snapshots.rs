@@ -6,7 +6,7 @@ use anyhow::Result;
 use cogline_bench_harness::workloads::{LOAD, SAVE, Sampling};
 use cogline_bench_harness::{Case, Effort, Roster, Setup, Workload, measure};
 use cogline_ecs::{Component, Entity, Layout, World};
-use xxhash_rust::xxh3::xxh3_64;
+use twox_hash::XxHash3_64;
 
 use crate::layouts::{LAYOUTS, Position, Velocity, body};
 use crate::output::{Format, Table, figure};
@@ -106,5 +106,5 @@ fn raw_hash(size: u32) -> Case {
     let floats = (0..size).map(body).flat_map(|(position, velocity)| [position.0, velocity.0]).flatten();
     let bytes: Vec<_> = floats.flat_map(f32::to_le_bytes).collect();
     let count = |bytes: &mut Vec<u8>| (bytes.len() / size_of::<(Position, Velocity)>()) as u64;
-    Case::new(bytes, size.into(), |bytes| _ = black_box(xxh3_64(bytes)), count)
+    Case::new(bytes, size.into(), |bytes| _ = black_box(XxHash3_64::oneshot(bytes)), count)
 }

@@ -4,7 +4,7 @@ use std::alloc::Layout;
 use std::fmt;
 use std::sync::Arc;
 
-use xxhash_rust::xxh3::xxh3_128;
+use twox_hash::XxHash3_128;
 
 use crate::component::Component;
 use crate::error::{Error, Result};
@@ -171,7 +171,7 @@ impl Definition {
             fields.push(Field { name: name.clone(), offset, shape });
         }
 
-        let key = TypeKey::Defined(xxh3_128(format!("{self:?}").as_bytes()));
+        let key = TypeKey::Defined(XxHash3_128::oneshot(format!("{self:?}").as_bytes()));
         let mut descriptor = Descriptor::new(key, self.name, layout.pad_to_align());
         descriptor.set_shape(Shape::Struct { fields, size: descriptor.size() });
         // Values only ever come in as bytes, so their padding is initialised too, and no `bool` is read from them.

@@ -24,30 +24,32 @@ impl Dispatch {
         Self::PORTABLE
     }
 
-    /// `work` must be `#[inline(always)]`, or it is compiled only once, for the oldest processor.
+    /// Calls `work`, which must be `#[inline(always)]`, or it is compiled only once, for the oldest processor.
+    ///
+    /// As arguments, `fixed` and `state` are known not to change through other pointers, and so stay in registers.
     #[inline(always)]
-    pub fn run<R>(self, work: impl FnOnce() -> R) -> R {
+    pub fn run<F, S: ?Sized, R>(self, fixed: &F, state: &mut S, work: impl FnOnce(&F, &mut S) -> R) -> R {
         #[cfg(target_arch = "x86_64")]
         if self.has_avx2 {
             #[target_feature(enable = "avx2,bmi1,bmi2,popcnt")]
-            fn with_avx2<R>(work: impl FnOnce() -> R) -> R {
-                work()
+            fn with_avx2<F, S: ?Sized, R>(fixed: &F, state: &mut S, work: impl FnOnce(&F, &mut S) -> R) -> R {
+                work(fixed, state)
             }
             // SAFETY: only `detect` sets the flag, having found these features.
-            return unsafe { with_avx2(work) };
+            return unsafe { with_avx2(fixed, state, work) };
         }
-        portably(work)
+        portably(fixed, state, work)
     }
 }
 
 #[inline(never)]
-fn portably<R>(work: impl FnOnce() -> R) -> R {
-    work()
+fn portably<F, S: ?Sized, R>(fixed: &F, state: &mut S, work: impl FnOnce(&F, &mut S) -> R) -> R {
+    work(fixed, state)
 }
 
-/// Starts to load an address into the cache. Any address will do.
+/// Starts to load an address into the cache, and changes no result. Any address will do, and so will a reference.
 #[inline(always)]
-pub(crate) fn prefetch<T>(_address: *const T) {
+pub fn prefetch<T>(_address: *const T) {
     #[cfg(target_arch = "x86_64")]
     // SAFETY: a prefetch cannot fault, and every x86-64 processor has it.
     unsafe {

@@ -66,10 +66,11 @@ pub use cogline_ecs_derive::{Bundle, Component, Event, Reflect, Resource};
 pub use commands::{Commands, Pending, Spawned, Target};
 pub use component::{Component, Event, RefMut, Resource};
 pub use component_type::{ComponentType, Definition};
+pub use dispatch::prefetch;
 pub use entity::{Batch, Entity};
 pub use error::{Error, Result};
 pub use options::{Layout, Options};
-pub use outbox::{Outbox, Sender};
+pub use outbox::{Outbox, Sender, Tally};
 pub use query::{
     Added, All, Changed, ColumnSlice, DynamicQuery, Filter, Has, Instance, Iter, Or, Picked, Query, ReadOnly, Term,
     With, Without,

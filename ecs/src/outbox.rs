@@ -36,9 +36,10 @@ impl<T> Sender<T> {
 }
 
 /// Where parallel work can send values: `&mut Vec<T>`, `&mut` [`Commands`](crate::Commands), `&mut`
-/// [`EventWriter`](crate::EventWriter), `&mut` [`Scatter`](crate::Scatter), or a tuple of those.
+/// [`EventWriter`](crate::EventWriter), `&mut` [`Scatter`](crate::Scatter), a short `&mut [u64]` of sums, or a
+/// tuple of those.
 pub trait Outbox: Sealed {
-    /// What the closure gets: a [`Sender`], or `Commands`, or a tuple of those.
+    /// What the closure gets: a [`Sender`], `Commands`, a [`Tally`], or a tuple of those.
     type Sender: Send;
 
     #[doc(hidden)]
@@ -70,6 +71,55 @@ impl<T: Send> Outbox for &mut Vec<T> {
 
     fn absorb(&mut self, senders: Vec<Sender<T>>, _: bool) {
         self.extend(Sender::merge(senders));
+    }
+}
+
+/// What a closure adds to a slice of sums through, in [`Query::par_for_each_with`](crate::Query::par_for_each_with).
+///
+/// ```
+/// # use cogline_ecs::{Component, World};
+/// #[derive(Component)]
+/// struct Vote(usize);
+///
+/// let mut world = World::new();
+/// world.spawn_batch([0, 1, 1].map(Vote));
+/// let mut votes = [0; 2];
+/// world.query::<&Vote>().par_for_each_with(&mut votes[..], |vote, votes| votes.add(vote.0, 1));
+/// assert_eq!(votes, [1, 2]);
+/// ```
+#[derive(Debug)]
+pub struct Tally(Vec<u64>);
+
+impl Tally {
+    /// Adds to one of the sums, which wrap round.
+    ///
+    /// # Panics
+    /// If the slice has no such index.
+    #[inline(always)]
+    pub fn add(&mut self, index: usize, amount: u64) {
+        self.0[index] = self.0[index].wrapping_add(amount);
+    }
+}
+
+impl Sealed for &mut [u64] {}
+
+impl Outbox for &mut [u64] {
+    type Sender = Tally;
+
+    fn sender(&mut self) -> Tally {
+        // The spare room keeps two threads' sums out of one cache line.
+        let mut sums = Vec::with_capacity(self.len() + 16);
+        sums.resize(self.len(), 0);
+        Tally(sums)
+    }
+
+    #[inline(always)]
+    fn visit(_: &mut Tally, _: Entity) {}
+
+    fn absorb(&mut self, senders: Vec<Tally>, _: bool) {
+        for tally in senders {
+            self.iter_mut().zip(tally.0).for_each(|(sum, part)| *sum = sum.wrapping_add(part));
+        }
     }
 }
 

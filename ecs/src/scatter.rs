@@ -5,7 +5,11 @@ use crate::outbox::{Outbox, Sealed, Sender};
 use crate::threads;
 
 /// Fewer messages than this are delivered on the calling thread.
-const WORTH_SPLITTING: usize = 2048;
+const WORTH_SPLITTING: usize = 256;
+/// Sorting a message is quicker than receiving it, so it takes more of them to pay for threads.
+const WORTH_SORTING_APART: usize = 4096;
+/// The most keys in a `Group`.
+pub(crate) const GROUP_KEYS: usize = 16;
 /// About how many messages one lane of a delivery sorts, so that they stay in the cache.
 const LANE_MESSAGES: usize = 8192;
 
@@ -63,12 +67,19 @@ impl<K: Copy + Ord + Send + Sync, V: Clone + Send + Sync> Scatter<K, V> {
 
     /// Calls `receive` once for each key, with its values, and leaves the scatter empty.
     pub fn deliver(&mut self, receive: impl Fn(K, &[V]) + Sync) {
-        self.deliver_by_lane(|_| (), |(), key, values| receive(key, values));
+        self.deliver_in_groups(|group| group.keys().for_each(|(key, values)| receive(key, values)));
+    }
+
+    pub(crate) fn deliver_in_groups(&mut self, receive: impl Fn(&Group<K, V>) + Sync) {
+        self.deliver_by_lane(|_| (), |(), group| receive(group));
     }
 
     /// As [`deliver`](Self::deliver), with a way to send results: see [`Outbox`]. They arrive in order of key and call.
     pub fn deliver_with<O: Outbox>(&mut self, mut outbox: O, receive: impl Fn(K, &[V], &mut O::Sender) + Sync) {
-        let senders = self.deliver_by_lane(|_| outbox.sender(), |sender, key, values| receive(key, values, sender));
+        let senders = self.deliver_by_lane(
+            |_| outbox.sender(),
+            |sender, group| group.keys().for_each(|(key, values)| receive(key, values, sender)),
+        );
         outbox.absorb(senders, self.always_split);
     }
 
@@ -76,7 +87,7 @@ impl<K: Copy + Ord + Send + Sync, V: Clone + Send + Sync> Scatter<K, V> {
     fn deliver_by_lane<L: Send>(
         &mut self,
         mut lane: impl FnMut(Option<K>) -> L,
-        receive: impl Fn(&mut L, K, &[V]) + Sync,
+        receive: impl Fn(&mut L, &Group<K, V>) + Sync,
     ) -> Vec<L> {
         let total = self.len();
         if total == 0 {
@@ -84,7 +95,8 @@ impl<K: Copy + Ord + Send + Sync, V: Clone + Send + Sync> Scatter<K, V> {
         }
         let is_parallel = self.always_split || (total >= WORTH_SPLITTING && threads::count() > 1);
         let mut lists = std::mem::take(&mut self.filled);
-        threads::for_each_if(is_parallel, &mut lists, |list| list.sort_by_key(|&(sender, (key, _))| (key, sender)));
+        let sorts_apart = self.always_split || (is_parallel && total >= WORTH_SORTING_APART);
+        threads::for_each_if(sorts_apart, &mut lists, |list| list.sort_by_key(|&(sender, (key, _))| (key, sender)));
 
         let lanes = (total / LANE_MESSAGES).max(if is_parallel { 4 * threads::count() } else { 1 });
         let ends = lane_ends(&lists, total, lanes);
@@ -92,7 +104,7 @@ impl<K: Copy + Ord + Send + Sync, V: Clone + Send + Sync> Scatter<K, V> {
         let mut done: Vec<Option<L>> = ends.iter().map(|_| None).collect();
         let tasks = starts.zip(&ends).zip(&mut done).map(|((start, &end), done)| (start, end, lane(end), done));
         threads::for_each_if(is_parallel, tasks, |(start, end, mut lane, done)| {
-            deliver_range(&lists, start, end, |key, values| receive(&mut lane, key, values));
+            deliver_range(&lists, start, end, |group| receive(&mut lane, group));
             *done = Some(lane);
         });
 
@@ -111,9 +123,11 @@ impl<V: Clone + Send + Sync> Scatter<usize, V> {
             first += len;
             (first - len, targets.split_off_mut(..len).unwrap_or_default())
         };
-        self.deliver_by_lane(lane, |(first, targets), key, values| {
-            if let Some(target) = targets.get_mut(key - *first) {
-                receive(target, values);
+        self.deliver_by_lane(lane, |(first, targets), group| {
+            for (key, values) in group.keys() {
+                if let Some(target) = targets.get_mut(key - *first) {
+                    receive(target, values);
+                }
             }
         });
     }
@@ -139,7 +153,7 @@ fn deliver_range<K: Copy + Ord, V: Clone>(
     lists: &[Vec<Message<K, V>>],
     start: Option<K>,
     end: Option<K>,
-    mut receive: impl FnMut(K, &[V]),
+    mut receive: impl FnMut(&Group<K, V>),
 ) {
     let mut messages: Vec<&Message<K, V>> = Vec::new();
     for list in lists {
@@ -147,11 +161,34 @@ fn deliver_range<K: Copy + Ord, V: Clone>(
         messages.extend(&list[start.map_or(0, place)..end.map_or(list.len(), place)]);
     }
     messages.sort_by_key(|&&(sender, (key, _))| (key, sender));
-    let mut values = Vec::new();
-    for same_key in messages.chunk_by(|(_, (a, _)), (_, (b, _))| a == b) {
-        values.clear();
-        values.extend(same_key.iter().map(|(_, (_, value))| value.clone()));
-        receive(same_key[0].1.0, &values);
+    let mut group = Group { keys: Vec::with_capacity(GROUP_KEYS), values: Vec::with_capacity(2 * GROUP_KEYS) };
+    for &(_, (key, ref value)) in messages {
+        if group.keys.last().is_none_or(|last| last.0 != key) {
+            if group.keys.len() == GROUP_KEYS {
+                receive(&group);
+                group.keys.clear();
+                group.values.clear();
+            }
+            group.keys.push((key, group.values.len()));
+        }
+        group.values.push(value.clone());
+    }
+    receive(&group);
+}
+
+/// A few consecutive keys, with all their values.
+pub(crate) struct Group<K, V> {
+    /// Each with where its values start.
+    keys: Vec<(K, usize)>,
+    values: Vec<V>,
+}
+
+impl<K: Copy, V> Group<K, V> {
+    #[inline(always)]
+    pub fn keys(&self) -> impl Iterator<Item = (K, &[V])> {
+        self.keys.iter().enumerate().map(|(index, &(key, start))| {
+            (key, &self.values[start..self.keys.get(index + 1).map_or(self.values.len(), |next| next.1)])
+        })
     }
 }
 

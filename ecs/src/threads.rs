@@ -30,6 +30,14 @@ pub(crate) fn count() -> usize {
     1
 }
 
+/// Whether this thread is one of a pool's. It then starts on its share at once, and does not wait for others to wake.
+pub(crate) fn is_in_pool() -> bool {
+    #[cfg(feature = "threads")]
+    return rayon::current_thread_index().is_some();
+    #[cfg(not(feature = "threads"))]
+    false
+}
+
 /// Runs `work` on every task, on the current pool.
 pub(crate) fn for_each<T: Send>(tasks: impl IntoIterator<Item = T>, work: impl Fn(T) + Sync) {
     let tasks: Vec<_> = tasks.into_iter().map(|task| Mutex::new(Some(task))).collect();
@@ -44,14 +52,26 @@ pub(crate) fn for_each_if<T: Send>(is_parallel: bool, tasks: impl IntoIterator<I
     if is_parallel { for_each(tasks, work) } else { tasks.into_iter().for_each(work) }
 }
 
+/// Each thread starts on a share of the tasks that is always the same, so that from one pass to the next it finds their
+/// data in its own cache. Then it takes from the far ends of the other shares.
+///
 /// Not generic, so that rayon's machinery is compiled once and not for every query.
-fn for_each_index(count: usize, work: &(dyn Fn(usize) + Sync)) {
+fn for_each_index(tasks: usize, work: &(dyn Fn(usize) + Sync)) {
     #[cfg(feature = "threads")]
-    if !IS_SERIAL.get() {
+    if !IS_SERIAL.get() && tasks > 1 {
+        use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
         use rayon::prelude::*;
-        return (0..count).into_par_iter().with_max_len(1).for_each(work);
+        let (threads, place) = (count(), || rayon::current_thread_index().unwrap_or(0));
+        let (caller, taken): (_, Vec<_>) = (place(), (0..tasks).map(|_| AtomicBool::new(false)).collect());
+        let is_free = |&task: &usize| !taken[task].load(Relaxed) && !taken[task].swap(true, Relaxed);
+        return (0..tasks.min(threads)).into_par_iter().with_max_len(1).for_each(|_| {
+            let share = (place() + threads - caller) % threads;
+            let (start, end) = ((share * tasks).div_ceil(threads), ((share + 1) * tasks).div_ceil(threads));
+            (start..end).chain((0..start).rev()).chain((end..tasks).rev()).filter(is_free).for_each(work);
+        });
     }
-    (0..count).for_each(work);
+    (0..tasks).for_each(work);
 }
 
 /// The pool that a schedule was given, if any.

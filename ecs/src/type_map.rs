@@ -23,13 +23,19 @@ impl Hasher for PassThrough {
     }
 
     fn write(&mut self, bytes: &[u8]) {
-        self.0 = xxhash_rust::xxh3::xxh3_64_with_seed(bytes, self.0);
+        self.0 = twox_hash::XxHash3_64::oneshot_with_seed(self.0, bytes);
     }
 
     #[inline]
     fn finish(&self) -> u64 {
         self.0
     }
+}
+
+/// A constant, for a type that the compiler knows.
+#[inline(always)]
+pub(crate) fn hash_of(key: TypeId) -> usize {
+    BuildHasherDefault::<PassThrough>::new().hash_one(key) as usize
 }
 
 /// A `TypeMap` of numbers, for the lookups that every call on one entity makes.
@@ -55,7 +61,7 @@ impl Default for TypeIndex {
 impl TypeIndex {
     #[inline(always)]
     fn place(key: TypeId) -> usize {
-        BuildHasherDefault::<PassThrough>::new().hash_one(key) as usize % FRONT
+        hash_of(key) % FRONT
     }
 
     #[inline(always)]

@@ -15,7 +15,7 @@ use crate::units::Tick;
 /// A [`Due`] keeps 16 bits of the tick, so it comes at least this often.
 pub(crate) const LONGEST_SLEEP: Tick = Tick(1 << 14);
 
-/// Whether alarms are heeded. Without them, every rule runs for every entity on every tick.
+/// Whether alarms are heeded. Without them, every machine and inserter is looked at on every tick.
 #[derive(Resource, Clone, Copy, Debug)]
 #[resource(transient)]
 pub(crate) struct Sleep(pub bool);
@@ -71,25 +71,24 @@ impl Alarm {
 pub(crate) struct Bell<'a> {
     recent: Recent<'a>,
     now: u32,
-    /// A due tick that lies up to this far back has come. One that seems to lie further back is yet to come.
-    lateness: u16,
+    is_heeded: bool,
 }
 
 impl<'a> Bell<'a> {
     pub fn new(now: Tick, changes: &'a Changes, Sleep(sleeps): Sleep) -> Self {
-        let (recent, lateness) = if sleeps { (changes.recent(), u16::MAX / 2) } else { (changes.all(), u16::MAX) };
-        Self { recent, now: now.0 as u32, lateness }
+        Self { recent: if sleeps { changes.recent() } else { changes.all() }, now: now.0 as u32, is_heeded: sleeps }
     }
 
     /// Whether dues and alarms matter. If not, they need not be set.
     #[inline(always)]
     pub fn is_heeded(self) -> bool {
-        self.lateness != u16::MAX
+        self.is_heeded
     }
 
+    /// Only for dues that are heeded. One that seems to lie more than half its range back is yet to come.
     #[inline(always)]
     pub fn has_come(self, due: Due) -> bool {
-        (self.now as u16).wrapping_sub(due.0) <= self.lateness
+        (self.now as u16).wrapping_sub(due.0) <= u16::MAX / 2
     }
 
     #[inline(always)]

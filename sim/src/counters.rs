@@ -57,10 +57,6 @@ impl Counters {
         (0..self.len).map(|index| self.sum(index))
     }
 
-    pub fn clear(&mut self) {
-        self.cells.fill_with(AtomicU64::default);
-    }
-
     fn stride(&self) -> usize {
         self.len + PADDING
     }

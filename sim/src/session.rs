@@ -106,7 +106,8 @@ impl Session {
     /// Writes that page to a file, whole or not at all.
     pub fn write_html(&self, path: impl AsRef<Path>, title: &str) -> Result<(), Error> {
         let (path, page) = (path.as_ref().to_owned(), self.html(title));
-        Ok(replace_file(&path, page.as_bytes()).map_err(|cause| cogline_ecs::Error::File { path, cause })?)
+        Ok(replace_file(&path, |out| out.write_all(page.as_bytes()))
+            .map_err(|cause| cogline_ecs::Error::File { path, cause })?)
     }
 
     /// As [`Simulation::fork`], with the history. To roll back, replace the session with a fork of its checkpoint.

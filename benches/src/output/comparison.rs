@@ -48,6 +48,7 @@ fn summary(results: &Results) -> Table {
     let mut table = Table::new("", ["Summary", "Ratio"]);
     let means = [
         (format!("Lead of {ARCHETYPE}"), results.mean(|workload| results.lead(workload, ARCHETYPE))),
+        ("The same with its plain calls only".to_owned(), results.mean(|name| results.plain_lead(name, ARCHETYPE))),
         (format!("Lead of {SORTED}"), results.mean(|workload| results.lead(workload, SORTED))),
         (format!("Time of {SORTED} over {ARCHETYPE}"), results.mean(|name| results.cost(name, SORTED, ARCHETYPE))),
     ];

@@ -7,11 +7,9 @@ use std::slice;
 use super::term::{Place, ReadOnly, Term, Visit};
 use crate::change::{Mark, Stamp};
 use crate::component::{Component, RefMut};
-use crate::dispatch::prefetch;
 use crate::kind::keying::Keying;
 use crate::kind::{Instances, Single, Tracking};
-use crate::storage::bitmap::rank;
-use crate::storage::{Column, SegmentId, Store, Word};
+use crate::storage::{Column, Regularity, SegmentId, Store, Word};
 use crate::uses::{Mode, Uses};
 use crate::world::World;
 
@@ -63,7 +61,7 @@ unsafe fn one<T: Component, K: Keying>(word: Word<T>, visit: Visit) -> *mut T {
         word.values.add(if is_multi && !K::HAS_KEY {
             visit.slot
         } else {
-            word.slots(visit.bit, visit.step, is_multi).start
+            word.slots(visit.bit, visit.step, is_multi, visit.regularity).start
         })
     }
 }
@@ -113,14 +111,13 @@ unsafe impl<T: Component> Term for &T {
     }
 
     #[inline(always)]
-    fn prefetch(word: Word<T>, bit: usize) {
-        let holder = rank(word.occupied, bit);
-        // Where instances start must itself be loaded first.
-        if T::Instances::IS_MULTI {
-            prefetch(word.ends.wrapping_add(holder))
-        } else {
-            prefetch(word.values.wrapping_add(holder))
-        }
+    fn regularity(column: &Column, living: usize) -> Regularity {
+        column.regularity(living)
+    }
+
+    #[inline(always)]
+    fn prefetch(word: Word<T>, visit: Visit) {
+        word.prefetch(visit.bit, visit.step, T::Instances::IS_MULTI);
     }
 
     #[inline(always)]
@@ -189,8 +186,13 @@ unsafe impl<T: Component> Term for &mut T {
     }
 
     #[inline(always)]
-    fn prefetch((word, _): Self::InWord<'_>, bit: usize) {
-        <&T>::prefetch(word, bit);
+    fn regularity((column, _): Self::InSegment<'_>, living: usize) -> Regularity {
+        column.regularity(living)
+    }
+
+    #[inline(always)]
+    fn prefetch((word, _): Self::InWord<'_>, visit: Visit) {
+        <&T>::prefetch(word, visit);
     }
 
     #[inline(always)]
@@ -235,12 +237,17 @@ impl<T: Component> Slices<T> {
     #[inline(always)]
     unsafe fn of(self, visit: Visit) -> (*mut T, usize) {
         let bit = visit.bit + visit.step;
-        if self.present != u64::MAX && self.present >> bit & 1 == 0 {
+        let is_empty = match visit.regularity {
+            Regularity::Unknown => self.present >> bit & 1 == 0,
+            Regularity::NoGaps => self.present == 0,
+            Regularity::OneEach => false,
+        };
+        if is_empty {
             return (NonNull::dangling().as_ptr(), 0);
         }
         // SAFETY: the row holds the type, so its slots lie in the column.
         unsafe {
-            let slots = self.word.slots(bit, 0, T::Instances::IS_MULTI);
+            let slots = self.word.slots(bit, 0, T::Instances::IS_MULTI, visit.regularity);
             (self.word.values.add(slots.start), slots.end - slots.start)
         }
     }
@@ -285,6 +292,18 @@ unsafe impl<T: Component> Term for All<&T> {
     #[inline(always)]
     fn in_word<'w, K: Keying>(column: Self::InSegment<'w>, word: usize) -> Self::InWord<'w> {
         Slices::new(column, word)
+    }
+
+    #[inline(always)]
+    fn regularity(column: Option<&Column>, living: usize) -> Regularity {
+        column.map_or(Regularity::NoGaps, |column| column.regularity(living))
+    }
+
+    #[inline(always)]
+    fn prefetch(slices: Slices<T>, visit: Visit) {
+        if slices.present != 0 {
+            <&T>::prefetch(slices.word, visit);
+        }
     }
 
     #[inline(always)]
@@ -343,6 +362,16 @@ unsafe impl<T: Component> Term for All<&mut T> {
     #[inline(always)]
     fn in_word<'w, K: Keying>((column, now): Self::InSegment<'w>, word: usize) -> Self::InWord<'w> {
         (Slices::new(column, word), column.map_or(Mark::NOWHERE, |column| first_mark::<T>(column, word, now)))
+    }
+
+    #[inline(always)]
+    fn regularity((column, _): Self::InSegment<'_>, living: usize) -> Regularity {
+        All::<&T>::regularity(column, living)
+    }
+
+    #[inline(always)]
+    fn prefetch((slices, _): Self::InWord<'_>, visit: Visit) {
+        All::<&T>::prefetch(slices, visit);
     }
 
     #[inline(always)]

@@ -5,9 +5,10 @@ use std::marker::PhantomData;
 use super::filters::With;
 use super::term::{Place, ReadOnly, Term, Visit};
 use crate::component::Component;
+use crate::dispatch::prefetch;
 use crate::entity::Entity;
 use crate::kind::keying::{Keying, Once};
-use crate::storage::SegmentId;
+use crate::storage::{Regularity, SegmentId};
 use crate::uses::Uses;
 use crate::world::World;
 
@@ -37,8 +38,8 @@ unsafe impl<Q: Term> Term for Option<Q> {
     }
 
     #[inline(always)]
-    fn is_whole(segment: Self::InSegment<'_>, _: usize) -> bool {
-        segment.is_none()
+    fn is_whole(segment: Self::InSegment<'_>, rows: usize) -> bool {
+        segment.is_none_or(|segment| Q::is_whole(segment, rows))
     }
 
     #[inline(always)]
@@ -52,10 +53,27 @@ unsafe impl<Q: Term> Term for Option<Q> {
     }
 
     #[inline(always)]
+    fn regularity(segment: Self::InSegment<'_>, living: usize) -> Regularity {
+        segment.map_or(Regularity::OneEach, |segment| Q::regularity(segment, living))
+    }
+
+    #[inline(always)]
+    fn prefetch(word: Self::InWord<'_>, visit: Visit) {
+        if let Some((word, _)) = word {
+            Q::prefetch(word, visit);
+        }
+    }
+
+    #[inline(always)]
     unsafe fn item<'a, 'w: 'a, K: Keying>(word: Self::InWord<'w>, visit: Visit) -> Self::Item<'a> {
         let ((word, mask), bit) = (word?, visit.bit + visit.step);
+        let visit = match visit.regularity {
+            Regularity::Unknown if mask >> bit & 1 == 0 => return None,
+            Regularity::Unknown => Visit { bit, step: 0, ..visit },
+            _ => visit,
+        };
         // SAFETY: the row matches `Q`, and the rest is as the caller promises.
-        (mask >> bit & 1 == 1).then(|| unsafe { Q::item::<Once>(word, Visit { bit, step: 0, ..visit }) })
+        Some(unsafe { Q::item::<Once>(word, visit) })
     }
 }
 
@@ -70,7 +88,8 @@ unsafe impl<T: Component> Term for Has<T> {
     type Item<'a> = bool;
     type After<K: Keying> = K;
     type InWorld<'w> = <With<T> as Term>::InWorld<'w>;
-    type InSegment<'w> = Option<<With<T> as Term>::InSegment<'w>>;
+    /// The column, or the answer for every entity.
+    type InSegment<'w> = Result<<With<T> as Term>::InSegment<'w>, bool>;
     type InWord<'w> = u64;
     const USES: Uses = With::<T>::USES;
 
@@ -81,12 +100,15 @@ unsafe impl<T: Component> Term for Has<T> {
 
     #[inline(always)]
     fn in_segment<'w, K: Keying>(world: Self::InWorld<'w>, place: Place<'w>) -> Option<Self::InSegment<'w>> {
-        Some(With::<T>::in_segment::<K>(world, place))
+        Some(match With::<T>::in_segment::<K>(world, place) {
+            Some(column) if column.holders() < place.rows().living => Ok(column),
+            column => Err(column.is_some()),
+        })
     }
 
     #[inline(always)]
-    fn is_whole(column: Self::InSegment<'_>, rows: usize) -> bool {
-        column.is_none_or(|column| column.holders() == rows)
+    fn is_whole(column: Self::InSegment<'_>, _: usize) -> bool {
+        column.is_err()
     }
 
     #[inline(always)]
@@ -96,7 +118,7 @@ unsafe impl<T: Component> Term for Has<T> {
 
     #[inline(always)]
     fn in_word<'w, K: Keying>(column: Self::InSegment<'w>, word: usize) -> Self::InWord<'w> {
-        column.map_or(0, |column| column.present().word(word))
+        column.map_or_else(|is_held| if is_held { u64::MAX } else { 0 }, |column| column.present().word(word))
     }
 
     #[inline(always)]
@@ -139,6 +161,11 @@ unsafe impl Term for Entity {
     #[inline(always)]
     fn in_word<'w, K: Keying>(ids: Self::InSegment<'w>, word: usize) -> Self::InWord<'w> {
         ids.wrapping_add(word * 64)
+    }
+
+    #[inline(always)]
+    fn prefetch(ids: *const Entity, visit: Visit) {
+        prefetch(ids.wrapping_add(visit.bit + visit.step));
     }
 
     #[inline(always)]

@@ -7,13 +7,12 @@ mod dynamic;
 mod extras;
 mod filters;
 mod iter;
+mod listed;
 mod parallel;
 mod picked;
 mod scan;
 mod split;
 mod term;
-
-use std::mem::MaybeUninit;
 
 pub use borrows::All;
 pub use column_slice::ColumnSlice;
@@ -23,8 +22,8 @@ pub use filters::{Added, Changed, Or, With, Without};
 pub use iter::Iter;
 use iter::Visits;
 pub use picked::Picked;
+use scan::Scan;
 pub(crate) use scan::Scope;
-use scan::{Scan, Span};
 pub use term::{Filter, ReadOnly, Term};
 
 use crate::change::Stamp;
@@ -156,10 +155,12 @@ impl<'w, Q: Term, F: Filter> Query<'w, Q, F> {
 
     /// The scan, with all that it may write made the world's own.
     #[inline(always)]
-    fn ready_to_write(&mut self) -> Scan<'w, (Q, F)> {
-        // SAFETY: the query has the rights, and as it is borrowed mutably none of its items is alive.
-        unsafe { self.scan.unshare(self.scan.segments()) };
-        self.scan
+    fn ready_to_write(&mut self) -> &Scan<'w, (Q, F)> {
+        if Scan::<Q>::WRITES && self.scan.scope.world.storage.may_share() {
+            // SAFETY: the query has the rights, and as it is borrowed mutably none of its items is alive.
+            unsafe { self.scan.unshare() };
+        }
+        &self.scan
     }
 
     /// Calls `visit` for each match. This is the fastest way through a query: full columns run as vectorised loops.
@@ -168,23 +169,27 @@ impl<'w, Q: Term, F: Filter> Query<'w, Q, F> {
         let scan = self.ready_to_write();
         // SAFETY: the query has the rights and has unshared, and `visit` cannot keep an item.
         unsafe {
-            if scan.scope.is_in_id_order && scan.scope.world.storage.spans_tables(scan.segments()) {
-                Self::for_each_merged(scan, &mut visit);
-            } else {
-                scan.run(Span::whole(scan.segments()), move |(item, _)| visit(item));
+            if !(scan.scope.is_in_id_order && Self::merge_if_needed(scan, &mut visit)) {
+                scan.run_words(scan.segments(), || 0..usize::MAX, move |(item, _)| visit(item));
             }
         }
     }
 
+    /// Makes the visits in id order if that is not the plain order, and returns whether it did.
+    ///
     /// # Safety
     /// As for `Scan::run`.
     #[inline(never)]
-    unsafe fn for_each_merged(scan: Scan<'w, (Q, F)>, visit: &mut impl FnMut(Q::Item<'_>)) {
-        let mut visits = Visits::new(scan);
+    unsafe fn merge_if_needed(scan: &Scan<'w, (Q, F)>, visit: &mut impl FnMut(Q::Item<'_>)) -> bool {
+        if !scan.scope.world.storage.spans_tables(scan.segments()) {
+            return false;
+        }
+        let mut visits = Visits::new(*scan);
         // SAFETY: as the caller promises, and `visit` cannot keep an item.
         while let Some((item, _)) = unsafe { visits.next() } {
             visit(item);
         }
+        true
     }
 
     /// An iterator over a query that only reads.
@@ -221,42 +226,11 @@ impl<'w, Q: Term, F: Filter> Query<'w, Q, F> {
     /// As [`get`](Self::get), for a query that writes.
     #[inline]
     pub fn get_mut(&mut self, entity: Entity) -> Option<Q::Item<'_>> {
+        let location = self.scan.scope.world.storage.directory.get(entity)?;
         // SAFETY: the query has the rights, and is borrowed mutably for as long as the item lives.
         unsafe {
-            self.unshare_entity(entity);
-            self.scan.get(entity).map(|(item, _)| item)
-        }
-    }
-
-    /// Calls `visit` with the item that [`get_mut`](Self::get_mut) gives for each of the entities that matches, in the
-    /// given order.
-    ///
-    /// In a large world this is faster than a loop of lookups: it finds a few entities before it touches any,
-    /// so that their cache misses overlap.
-    #[inline]
-    pub fn for_each_of(&mut self, entities: impl IntoIterator<Item = Entity>, mut visit: impl FnMut(Q::Item<'_>)) {
-        const GROUP: usize = 64;
-        let (scan, mut entities) = (self.scan, entities.into_iter());
-        let mut found = [MaybeUninit::uninit(); GROUP];
-        loop {
-            let mut count = 0;
-            for entity in entities.by_ref() {
-                // SAFETY: the query has the rights, and no item is alive. What is found so far is unshared already.
-                unsafe { self.unshare_entity(entity) };
-                if let Some(place) = scan.find(entity) {
-                    <(Q, F)>::prefetch(place.0, place.1);
-                    found[count].write(place);
-                    count += 1;
-                    if count == GROUP {
-                        break;
-                    }
-                }
-            }
-            // SAFETY: the first `count` are written, the query has the rights, and `visit` cannot keep an item.
-            found[..count].iter().for_each(|place| visit(unsafe { Scan::<(Q, F)>::first_item(place.assume_init()) }.0));
-            if count < GROUP {
-                return;
-            }
+            self.scan.unshare_segment(location.segment());
+            self.scan.find_at(location).map(|found| Scan::<(Q, F)>::first_item(found).0)
         }
     }
 
@@ -267,22 +241,9 @@ impl<'w, Q: Term, F: Filter> Query<'w, Q, F> {
         }
         // SAFETY: as in `get_mut`, and different entities borrow different values.
         unsafe {
-            entities.iter().for_each(|&entity| self.unshare_entity(entity));
+            let locations = entities.iter().filter_map(|&entity| self.scan.scope.world.storage.directory.get(entity));
+            locations.for_each(|location| self.scan.unshare_segment(location.segment()));
             Some(entities.map(|entity| self.scan.get(entity).expect("it was just found").0))
-        }
-    }
-
-    /// # Safety
-    /// As for `Scan::unshare`.
-    #[inline(always)]
-    unsafe fn unshare_entity(&self, entity: Entity) {
-        let storage = &self.scan.scope.world.storage;
-        if Scan::<Q>::WRITES
-            && storage.may_share()
-            && let Some(location) = storage.directory.get(entity)
-        {
-            // SAFETY: as the caller promises.
-            unsafe { Q::unshare(self.scan.terms.0, location.segment()) }
         }
     }
 
@@ -327,7 +288,7 @@ impl<'w, Q: Term<After<Start>: Iterable>, F: Filter> IntoIterator for Query<'w, 
     #[inline]
     fn into_iter(mut self) -> Self::IntoIter {
         // SAFETY: the query gives up its rights, and in an iterable one no two visits borrow one value mutably.
-        unsafe { Iter::new(self.ready_to_write()) }
+        unsafe { Iter::new(*self.ready_to_write()) }
     }
 }
 

@@ -1,12 +1,12 @@
 //! Running a query on several threads, with results that do not depend on how many.
 
 use super::iter::Visits;
-use super::scan::Span;
-use super::term::{Filter, Term};
+use super::scan::{Scan, Span};
+use super::term::{Filter, Term, Visit};
 use super::{Query, split};
 use crate::entity::Entity;
 use crate::outbox::Outbox;
-use crate::scatter::Scatter;
+use crate::scatter::{GROUP_KEYS, Scatter};
 use crate::storage::{SegmentId, Storage};
 use crate::threads;
 
@@ -20,9 +20,16 @@ impl<'w, Q: Term, F: Filter> Query<'w, Q, F> {
     /// on the calling thread.
     #[inline]
     pub fn par_for_each(&mut self, visit: impl Fn(Q::Item<'_>) + Sync) {
-        let (scan, storage) = (self.ready_to_write(), &self.scan.scope.world.storage);
+        let (scan, storage) = (*self.ready_to_write(), &self.scan.scope.world.storage);
         // SAFETY: the query has the rights and has unshared, and no two spans have an entity in common.
-        split::run(storage, scan.segments(), &|span| unsafe { scan.run(span, |(item, _)| visit(item)) });
+        let run = |span| unsafe {
+            scan.run(
+                span,
+                #[inline(always)]
+                |(item, _)| visit(item),
+            )
+        };
+        split::run(storage, scan.segments(), &run);
     }
 
     /// As [`par_for_each`](Self::par_for_each), with a way to send results: see [`Outbox`]. They arrive in order of
@@ -45,10 +52,14 @@ impl<'w, Q: Term, F: Filter> Query<'w, Q, F> {
         let run = |span: Span<'w>, sender: &mut O::Sender| {
             // SAFETY: the query has the rights and has unshared, and no two spans have an entity in common.
             unsafe {
-                scan.run(span, |(entity, (item, _))| {
-                    O::visit(sender, entity);
-                    visit(item, sender);
-                });
+                scan.run(
+                    span,
+                    #[inline(always)]
+                    |(entity, (item, _))| {
+                        O::visit(sender, entity);
+                        visit(item, sender);
+                    },
+                );
             }
         };
         run_with(storage, scan.segments(), outbox, run);
@@ -71,7 +82,7 @@ impl<'w, Q: Term, F: Filter> Query<'w, Q, F> {
         fold: impl Fn(T, Q::Item<'_>) -> T + Sync,
         combine: impl FnMut(T, T) -> T,
     ) -> T {
-        let (scan, storage) = (self.ready_to_write(), &self.scan.scope.world.storage);
+        let (scan, storage) = (*self.ready_to_write(), &self.scan.scope.world.storage);
         let mut ranges = Vec::new();
         for &segment in scan.segments() {
             let mut ids = &storage.segment(segment).rows.ids[..];
@@ -106,12 +117,31 @@ impl<'w, Q: Term, F: Filter> Query<'w, Q, F> {
         scatter: &mut Scatter<Entity, V>,
         receive: impl Fn(Q::Item<'_>, &[V]) + Sync,
     ) {
-        let scan = self.ready_to_write();
-        scatter.deliver(|entity, values| {
-            // SAFETY: the query has the rights and has unshared, and each key comes once.
-            if let Some((item, _)) = unsafe { scan.get(entity) } {
-                receive(item, values);
-            }
+        let scan = *self.ready_to_write();
+        scatter.deliver_in_groups(|group| {
+            scan.scope.world.storage.options.dispatch.run(
+                &scan,
+                &mut (),
+                #[inline(always)]
+                |scan, ()| {
+                    // All are found before any is touched, so that their cache misses overlap.
+                    let (mut locations, mut found) = ([None; GROUP_KEYS], [None; GROUP_KEYS]);
+                    for (location, (entity, _)) in locations.iter_mut().zip(group.keys()) {
+                        *location = scan.scope.world.storage.directory.get(entity);
+                    }
+                    for (found, location) in found.iter_mut().zip(locations) {
+                        let Some(location) = location else { continue };
+                        *found = scan.find_at(location);
+                        found.inspect(|&(word, bit)| <(Q, F)>::prefetch(word, Visit::row(bit, 0)));
+                    }
+                    for (found, (_, values)) in found.iter().zip(group.keys()) {
+                        if let Some(found) = *found {
+                            // SAFETY: the query has the rights and has unshared, and each key comes once.
+                            receive(unsafe { Scan::<(Q, F)>::first_item(found) }.0, values);
+                        }
+                    }
+                },
+            );
         });
     }
 }

@@ -6,7 +6,7 @@ use super::term::{Place, Term, Visit};
 use crate::change::Stamp;
 use crate::entity::Entity;
 use crate::kind::keying::{Keying, Start};
-use crate::storage::{MAX_ROWS, Rows, SegmentId, Word};
+use crate::storage::{Location, MAX_ROWS, Regularity, Rows, SegmentId, Word};
 use crate::uses::Mode;
 use crate::world::World;
 
@@ -111,21 +111,30 @@ impl<'w, Q: Term> Scan<'w, Q> {
         }
     }
 
-    /// Copies the columns that the query may write in these segments, if a fork shares them.
+    /// Copies the columns that the query may write, if a fork shares them.
     ///
     /// # Safety
     /// The caller has the right to write them, and no item of this query is alive.
-    #[inline(always)]
-    pub unsafe fn unshare(&self, segments: &[SegmentId]) {
-        if Self::WRITES && self.scope.world.storage.may_share() {
-            for &segment in segments {
-                let words = |rows: &Rows| 0..rows.len().div_ceil(64);
-                if self.enter(segment).is_some_and(|entered| words(entered.1).any(|word| self.mask(entered, word) != 0))
-                {
-                    // SAFETY: as the caller promises.
-                    unsafe { Q::unshare(self.terms, segment) }
-                }
+    #[inline(never)]
+    pub unsafe fn unshare(&self) {
+        for &segment in self.segments() {
+            let words = |rows: &Rows| 0..rows.len().div_ceil(64);
+            if self.enter(segment).is_some_and(|entered| words(entered.1).any(|word| self.mask(entered, word) != 0)) {
+                // SAFETY: as the caller promises.
+                unsafe { Q::unshare(self.terms, segment) }
             }
+        }
+    }
+
+    /// As `unshare`, for one segment.
+    ///
+    /// # Safety
+    /// As for `unshare`.
+    #[inline(always)]
+    pub unsafe fn unshare_segment(&self, segment: SegmentId) {
+        if Self::WRITES && self.scope.world.storage.may_share() {
+            // SAFETY: as the caller promises.
+            unsafe { Q::unshare(self.terms, segment) }
         }
     }
 
@@ -133,7 +142,7 @@ impl<'w, Q: Term> Scan<'w, Q> {
     #[inline(always)]
     pub fn instances(word: Q::InWord<'w>, bit: usize) -> Range<usize> {
         // SAFETY: only a multi-instance key repeats, and a matching row holds it.
-        Q::repeating::<Start>(word).map_or(0..1, |key| unsafe { key.slots(bit, 0, true) })
+        Q::repeating::<Start>(word).map_or(0..1, |key| unsafe { key.slots(bit, 0, true, Regularity::Unknown) })
     }
 
     pub fn count(&self) -> usize {
@@ -151,9 +160,15 @@ impl<'w, Q: Term> Scan<'w, Q> {
     /// Where an entity is, if it matches.
     #[inline(always)]
     pub fn find(&self, entity: Entity) -> Option<(Q::InWord<'w>, usize)> {
-        let storage = &self.scope.world.storage;
-        let location =
-            storage.directory.get(entity).filter(|&at| !storage.is_dormant(at) || self.scope.includes_dormant)?;
+        self.find_at(self.scope.world.storage.directory.get(entity)?)
+    }
+
+    /// As `find`, for a living entity's location.
+    #[inline(always)]
+    pub fn find_at(&self, location: Location) -> Option<(Q::InWord<'w>, usize)> {
+        if self.scope.world.storage.is_dormant(location) && !self.scope.includes_dormant {
+            return None;
+        }
         let terms = Q::in_segment::<Start>(self.terms, self.place(location.segment()))?;
         let (word, bit) = (location.row() / 64, location.row() % 64);
         (Q::mask::<Start>(terms, word) >> bit & 1 == 1).then(|| (Q::in_word::<Start>(terms, word), bit))
@@ -188,52 +203,101 @@ impl<'w, Q: Term> Scan<'w, Q> {
     /// # Safety
     /// The caller has the right to all of the terms' uses in the span, and has called `unshare`.
     #[inline(always)]
-    pub unsafe fn run(self, span: Span<'w>, mut visit: impl FnMut(Q::Item<'_>)) {
-        let storage = &self.scope.world.storage;
-        storage.options.dispatch.run(
-            #[inline(always)]
-            move || {
-                for &segment in span.segments {
-                    let Some(entered) = self.enter(segment) else { continue };
-                    if entered.1.holes() > 0 && span.words.start == 0 {
-                        storage.note_holes_passed(storage.segment(segment));
-                    }
-                    // SAFETY: as the caller promises.
-                    unsafe { self.run_segment(entered, span.words.clone(), &mut visit) }
+    pub unsafe fn run(&self, span: Span<'w>, visit: impl FnMut(Q::Item<'_>)) {
+        let (first, end) = (span.words.start, span.words.end);
+        // SAFETY: as the caller promises.
+        unsafe { self.run_words(span.segments, move || first..end, visit) }
+    }
+
+    /// As `run`, for the same `words` of each segment. As a function they can be a constant.
+    ///
+    /// # Safety
+    /// As for `run`.
+    #[inline(always)]
+    pub unsafe fn run_words(
+        &self,
+        mut segments: &'w [SegmentId],
+        words: impl Fn() -> Range<usize> + Copy,
+        mut visit: impl FnMut(Q::Item<'_>),
+    ) {
+        let dispatch = self.scope.world.storage.options.dispatch;
+        // Two loops take turns, so that the one for plain arrays is small enough to enter a segment in a few cycles.
+        loop {
+            // SAFETY: as the caller promises.
+            unsafe {
+                if !Self::REPEATS {
+                    segments = dispatch.run(
+                        self,
+                        &mut visit,
+                        #[inline(always)]
+                        move |scan, visit| scan.run_while_whole(segments, words(), visit),
+                    );
                 }
-            },
-        );
+                let Some(&segment) = segments.split_off_first() else { return };
+                dispatch.run(
+                    self,
+                    &mut visit,
+                    #[inline(always)]
+                    move |scan, visit| scan.run_by_words(segment, words(), visit),
+                );
+            }
+        }
+    }
+
+    /// Runs segments until one has both matches and gaps, and returns those that are left.
+    ///
+    /// # Safety
+    /// As for `run`, and the primary key does not repeat.
+    #[inline(always)]
+    unsafe fn run_while_whole(
+        &self,
+        mut segments: &'w [SegmentId],
+        words: Range<usize>,
+        visit: &mut impl FnMut(Q::Item<'_>),
+    ) -> &'w [SegmentId] {
+        while let Some((&segment, later)) = segments.split_first() {
+            if let Some(terms) = Q::in_segment::<Start>(self.terms, self.place(segment)) {
+                let rows = self.place(segment).rows();
+                if rows.living - rows.resting != rows.len() || !Q::is_whole(terms, rows.len()) {
+                    break;
+                }
+                let word = Q::in_word::<Start>(terms, words.start);
+                for step in 0..rows.len().min(words.end.saturating_mul(64)).saturating_sub(words.start * 64) {
+                    // SAFETY: every row matches, and its item is gone before the next is made.
+                    visit(unsafe { Q::item::<Start>(word, Visit::regular(step, Regularity::OneEach)) });
+                }
+            }
+            segments = later;
+        }
+        segments
     }
 
     /// # Safety
     /// As for `run`.
     #[inline(always)]
-    unsafe fn run_segment(
-        &self,
-        entered: (Q::InSegment<'w>, &Rows),
-        words: Range<usize>,
-        visit: &mut impl FnMut(Q::Item<'_>),
-    ) {
-        let (terms, rows) = entered;
-        let end = rows.len().min(words.end.saturating_mul(64));
-        let is_whole = !Self::REPEATS && self.scope.visible_count(rows) == rows.len() && Q::is_whole(terms, rows.len());
-        let (mut first, mut empty_words) = (words.start * 64, 0);
-        while first < end {
-            let (mut mask, run) = if is_whole { (u64::MAX, end - first) } else { (self.mask(entered, first / 64), 64) };
+    unsafe fn run_by_words(&self, segment: SegmentId, words: Range<usize>, visit: &mut impl FnMut(Q::Item<'_>)) {
+        let Some(entered @ (terms, rows)) = self.enter(segment) else { return };
+        if rows.holes() > 0 && words.start == 0 {
+            let storage = &self.scope.world.storage;
+            storage.note_holes_passed(storage.segment(segment));
+        }
+        let (mut index, end, mut empty_words) = (words.start, rows.len().div_ceil(64).min(words.end), 0);
+        while index < end {
+            let mut mask = self.mask(entered, index);
             empty_words = if mask == 0 { empty_words + 1 } else { 0 };
             if empty_words == WORDS_BEFORE_SKIP {
-                (first, empty_words) = (self.skip(entered, first / 64 + 1) * 64, 0);
+                (index, empty_words) = (self.skip(entered, index + 1), 0);
                 continue;
             }
             if mask != 0 {
-                let word = Q::in_word::<Start>(terms, first / 64);
+                let word = Q::in_word::<Start>(terms, index);
                 // SAFETY: each visit is to a matching row, and its item is gone before the next is made.
                 let mut visit = |at: Visit| visit(unsafe { Q::item::<Start>(word, at) });
                 if let Some(key) = Q::repeating::<Start>(word) {
                     // SAFETY: the view is that of a multi-instance column, which nothing changes meanwhile.
                     unsafe { run_instances(key, mask, &mut visit) }
                 } else if mask == u64::MAX {
-                    for step in 0..run {
+                    for step in 0..64 {
                         visit(Visit::row(0, step));
                     }
                 } else {
@@ -243,7 +307,7 @@ impl<'w, Q: Term> Scan<'w, Q> {
                     }
                 }
             }
-            first += run;
+            index += 1;
         }
     }
 }
@@ -262,7 +326,7 @@ unsafe fn run_instances(key: Word<()>, mask: u64, visit: &mut impl FnMut(Visit))
     let mut visit_slot = |slot: usize, bit: usize| {
         instance = if bit == previous { instance + 1 } else { 0 };
         previous = bit;
-        visit(Visit { bit, step: 0, slot, instance });
+        visit(Visit { slot, instance, ..Visit::row(bit, 0) });
     };
     if mask == key.occupied {
         for (slot, &bit) in bits.iter().enumerate() {
@@ -273,7 +337,7 @@ unsafe fn run_instances(key: Word<()>, mask: u64, visit: &mut impl FnMut(Visit))
         while rest != 0 {
             let bit = rest.trailing_zeros() as usize;
             // SAFETY: a matching row holds the key.
-            for slot in unsafe { key.slots(bit, 0, true) } {
+            for slot in unsafe { key.slots(bit, 0, true, Regularity::Unknown) } {
                 visit_slot(slot, bit);
             }
             rest &= rest - 1;

@@ -1,8 +1,8 @@
 //! Cutting a query into pieces for threads, if threads pay.
 //!
 //! Whether they do depends on the closure's cost, which no count of entities tells. So the first rows are timed on the
-//! calling thread, and the rest are handed out only if they would take much longer than waking the pool. Results never
-//! depend on how the work was cut.
+//! calling thread, and the rest are handed out only if they would take much longer than waking the pool. Many rows
+//! inside a pool are handed out at once. Results never depend on how the work was cut.
 
 use std::time::{Duration, Instant};
 
@@ -14,8 +14,8 @@ use crate::threads;
 const WORTH_SPLITTING: Duration = Duration::from_micros(60);
 /// A shorter time is mostly noise, and no ground for an estimate.
 const MEASURABLE: Duration = Duration::from_micros(3);
-/// More pieces than threads even out pieces of unequal cost.
-const PIECES_PER_THREAD: usize = 8;
+/// Small pieces let the threads finish together. None is cut shorter than `MEASURABLE`.
+const PIECES_PER_THREAD: usize = 48;
 
 /// Hands out a list of segments in pieces that end on a word, so that none splits an entity.
 struct Cutter<'w> {
@@ -61,7 +61,11 @@ pub(super) fn run_or_split<'w>(
         return Vec::new();
     }
     let mut cutter = Cutter { storage, segments, words_done: 0, rows_left: rows };
-    if !always_split {
+    let mut fewest_rows = 64;
+    if rows > MAX_ROWS && threads::is_in_pool() && !always_split {
+        // Timing would keep the other threads waiting for about as long as a needless split costs.
+        fewest_rows = 1024;
+    } else if !always_split {
         let (start, mut probe_rows) = (Instant::now(), 64);
         while let Some(span) = cutter.cut(probe_rows) {
             run(span);
@@ -72,13 +76,17 @@ pub(super) fn run_or_split<'w>(
             if spent > MEASURABLE
                 && spent.as_nanos() * cutter.rows_left as u128 > WORTH_SPLITTING.as_nanos() * done as u128
             {
+                fewest_rows = (done as u128 * MEASURABLE.as_nanos() / spent.as_nanos()).max(64) as usize;
                 break;
             }
-            probe_rows = MAX_ROWS.min(probe_rows * 16);
+            probe_rows = MAX_ROWS.min(probe_rows * if spent < MEASURABLE / 4 { 16 } else { 4 });
         }
     }
-    let piece_rows = (cutter.rows_left / (threads::count() * PIECES_PER_THREAD)).clamp(64, MAX_ROWS);
-    std::iter::from_fn(|| cutter.cut(piece_rows)).collect()
+    let piece_rows = (cutter.rows_left / (threads::count() * PIECES_PER_THREAD)).max(fewest_rows);
+    let mut pieces: Vec<_> = std::iter::from_fn(|| cutter.cut(piece_rows)).collect();
+    // In id order, a thread gets the same entities and their neighbours in every query, whichever tables it visits.
+    pieces.sort_by_key(|piece| storage.segment(piece.segments[0]).rows.ids.get(piece.words.start * 64).copied());
+    pieces
 }
 
 /// Runs all of the segments, on the pool if that pays.

@@ -2,7 +2,7 @@
 
 use crate::change::Stamp;
 use crate::kind::keying::Keying;
-use crate::storage::{Rows, SegmentId, Storage, Word};
+use crate::storage::{Regularity, Rows, SegmentId, Storage, Word};
 use crate::uses::Uses;
 use crate::world::World;
 
@@ -34,12 +34,20 @@ pub struct Visit {
     /// If the primary key repeats: its instance's slot in the word, and its index among the entity's instances.
     pub(crate) slot: usize,
     pub(crate) instance: usize,
+    /// What is known to hold of `Term::regularity`.
+    pub(crate) regularity: Regularity,
 }
 
 impl Visit {
     #[inline(always)]
     pub(crate) fn row(bit: usize, step: usize) -> Self {
-        Self { bit, step, slot: 0, instance: 0 }
+        Self { bit, step, slot: 0, instance: 0, regularity: Regularity::Unknown }
+    }
+
+    /// A visit to a row of a word that is so regular. In a segment that `is_whole`, any row counts as one of word 0.
+    #[inline(always)]
+    pub(crate) fn regular(row: usize, regularity: Regularity) -> Self {
+        Self { regularity, ..Self::row(0, row) }
     }
 }
 
@@ -96,7 +104,7 @@ pub unsafe trait Term {
     #[doc(hidden)]
     fn in_segment<'w, K: Keying>(world: Self::InWorld<'w>, place: Place<'w>) -> Option<Self::InSegment<'w>>;
 
-    /// Whether all rows match, and a visit's `step` may run past the end of its word.
+    /// Whether all living entities match, if there are so many, and a visit's `step` may run past the end of its word.
     #[doc(hidden)]
     fn is_whole(segment: Self::InSegment<'_>, rows: usize) -> bool;
 
@@ -114,10 +122,18 @@ pub unsafe trait Term {
     #[doc(hidden)]
     fn in_word<'w, K: Keying>(segment: Self::InSegment<'w>, word: usize) -> Self::InWord<'w>;
 
+    /// What holds of each word with no hole, in a segment of so many living entities. Unless it is `Unknown`, they all
+    /// match.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn regularity(segment: Self::InSegment<'_>, living: usize) -> Regularity {
+        if Self::is_whole(segment, living) { Regularity::OneEach } else { Regularity::Unknown }
+    }
+
     /// Starts to load a row's values.
     #[doc(hidden)]
     #[inline(always)]
-    fn prefetch(_: Self::InWord<'_>, _bit: usize) {}
+    fn prefetch(_: Self::InWord<'_>, _: Visit) {}
 
     /// The column of the primary key, if this term has it and it repeats.
     #[doc(hidden)]
@@ -237,8 +253,13 @@ macro_rules! tuple_term {
             }
 
             #[inline(always)]
-            fn prefetch(word: Self::InWord<'_>, bit: usize) {
-                $($name::prefetch(word.$index, bit);)*
+            fn regularity(segment: Self::InSegment<'_>, living: usize) -> Regularity {
+                Regularity::OneEach$(.min($name::regularity(segment.$index, living)))*
+            }
+
+            #[inline(always)]
+            fn prefetch(word: Self::InWord<'_>, visit: Visit) {
+                $($name::prefetch(word.$index, visit);)*
             }
 
             #[inline(always)]

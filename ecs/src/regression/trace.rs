@@ -8,7 +8,7 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD_NO_PAD as BASE64;
 use miniz_oxide::deflate::compress_to_vec_zlib;
 use miniz_oxide::inflate::decompress_to_vec_zlib_with_limit;
-use xxhash_rust::xxh3::xxh3_64;
+use twox_hash::XxHash3_64;
 
 use crate::error::Result;
 use crate::world::{Fingerprint, World};
@@ -130,7 +130,7 @@ impl Trace {
         })?;
         for history in self.types.values_mut().filter(|history| history.upcoming != history.latest) {
             let step = history.upcoming.since(history.latest);
-            history.changes.push(Change { tick, mark: xxh3_64(&step.to_le_bytes()) as u16 });
+            history.changes.push(Change { tick, mark: XxHash3_64::oneshot(&step.to_le_bytes()) as u16 });
             history.latest = history.upcoming;
         }
         self.ticks = tick;

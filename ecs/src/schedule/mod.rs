@@ -5,17 +5,17 @@ mod access;
 mod news_params;
 mod param;
 mod plan;
+mod run;
 mod slot;
 mod state_params;
 mod system;
 
 use std::sync::Arc;
-use std::time::Duration;
 
 pub use news_params::{EventReader, EventWriter, Links, Removed};
 pub use param::{OneOf, SystemParam};
-use plan::Phase;
 pub use plan::Plan;
+use run::Run;
 use slot::Slot;
 pub use slot::SystemTime;
 pub use state_params::{Local, NonSend, NonSendMut, Res, ResMut, Scratch};
@@ -25,10 +25,8 @@ use crate::error::Result;
 use crate::threads::{self, Pool};
 use crate::world::World;
 
-/// A wave goes to the pool if its systems, all but the slowest, last took longer than this together.
-const WORTH_SPLITTING: Duration = Duration::from_micros(40);
-/// Reading the clock would slow tiny systems, so only one run in this many is timed for that choice.
-const TIMED_RUN_PERIOD: u64 = 32;
+/// Reading the clock would slow tiny systems, so only one run in this many is timed to learn whether threads pay.
+const TIMED_RUN_PERIOD: u64 = 128;
 
 /// What [`Schedule::run_watched`] calls after each system.
 pub type Watch<'a> = &'a mut (dyn FnMut(&str, &World) + Send);
@@ -71,6 +69,8 @@ pub struct Schedule {
     bound_to: Option<Arc<()>>,
     runs: u64,
     keeps_times: bool,
+    /// Whether any wave was worth threads in the last run that was timed.
+    threads_pay: bool,
     /// Stays set if a system panics.
     is_running: bool,
 }
@@ -92,6 +92,7 @@ impl Schedule {
             bound_to: None,
             runs: 0,
             keeps_times: false,
+            threads_pay: false,
             is_running: false,
         }
     }
@@ -163,8 +164,11 @@ impl Schedule {
         }
     }
 
+    #[inline(always)]
     fn run_with(&mut self, world: &mut World, pool: Pool<'_>, mut watch: Option<Watch<'_>>) -> Result<()> {
-        self.plan()?;
+        if self.plan.is_none() {
+            self.plan()?;
+        }
         let Some(plan) = &self.plan else { return Ok(()) };
         if std::mem::replace(&mut self.is_running, true) {
             self.slots.iter_mut().for_each(Slot::abandon);
@@ -172,112 +176,31 @@ impl Schedule {
         // The first run is slow from cold caches, so the second is timed too.
         let is_sampled = (self.runs < 2 || self.runs.is_multiple_of(TIMED_RUN_PERIOD)) && threads::count() > 1;
         self.runs += 1;
-        let mut run = Run {
-            plan,
-            slots: &mut self.slots,
-            pool,
-            is_timed: self.keeps_times || is_sampled,
-            keeps_times: self.keeps_times,
-        };
+        let is_timed = self.keeps_times || is_sampled;
+        let is_plain =
+            !(is_timed || self.threads_pay || pool.is_given() || watch.is_some() || world.storage.options.always_split);
+        let mut run = Run { plan, slots: &mut self.slots, pool, is_timed, keeps_times: self.keeps_times };
 
         run.bind(&mut self.bound_to, world);
         plan.logs.iter().for_each(|&log| world.trim_log(log));
-        let outcome = plan.phases.iter().try_for_each(|phase| {
+        for phase in &plan.phases {
             // An exclusive system or a command may have rolled the world back, or run another schedule.
             run.bind(&mut self.bound_to, world);
-            run.phase(phase, world, &mut watch)
-        });
+            world.storage.tidy();
+            let outcome = if is_plain && !phase.is_exclusive {
+                run.plain_phase(phase, world)
+            } else {
+                run.phase(phase, world, &mut watch)
+            };
+            if outcome.is_err() {
+                self.is_running = false;
+                return outcome;
+            }
+        }
+        if is_timed {
+            self.threads_pay = plan.phases.iter().flat_map(|phase| &phase.waves).any(|wave| run.pays_for_threads(wave));
+        }
         self.is_running = false;
-        outcome
-    }
-}
-
-/// One run of a schedule.
-struct Run<'a> {
-    plan: &'a Plan,
-    slots: &'a mut [Slot],
-    pool: Pool<'a>,
-    is_timed: bool,
-    keeps_times: bool,
-}
-
-impl Run<'_> {
-    #[inline]
-    fn bind(&mut self, bound_to: &mut Option<Arc<()>>, world: &mut World) {
-        if bound_to.as_ref().is_none_or(|edition| !Arc::ptr_eq(edition, &world.systems.edition)) {
-            *bound_to = None;
-            world.forget_dropped_systems();
-            self.slots.iter_mut().for_each(|slot| slot.bind(world));
-            *bound_to = Some(Arc::clone(&world.systems.edition));
-        }
-    }
-
-    fn phase(&mut self, phase: &Phase, world: &mut World, watch: &mut Option<Watch<'_>>) -> Result<()> {
-        world.storage.tidy();
-        // Stamps go by the listed order, not by when a system happens to start.
-        for &system in &phase.systems {
-            world.clock.0 += 1;
-            self.slots[system].now = world.clock;
-        }
-        world.clock.0 += 1;
-
-        let first = &mut self.slots[phase.systems[0]];
-        if first.system.exclusive.is_some() {
-            // SAFETY: the slot is bound, and nothing else runs.
-            let is_due = unsafe { first.run_steps(world, &self.plan.accesses[phase.systems[0]], self.is_timed) };
-            first.note_run(world);
-            if is_due {
-                first.run_exclusive(world, self.is_timed);
-            }
-            watch.iter_mut().for_each(|watch| watch(&first.system.name, world));
-        } else {
-            match watch {
-                None => phase.waves.iter().for_each(|wave| self.wave(wave, world)),
-                Some(watch) => phase.systems.iter().for_each(|&system| {
-                    self.wave(&[system], world);
-                    watch(&self.slots[system].system.name, world);
-                }),
-            }
-            phase.systems.iter().for_each(|&system| self.slots[system].note_run(world));
-        }
-
-        let mut outcome = Ok(());
-        for &system in &phase.systems {
-            let slot = &mut self.slots[system];
-            if self.keeps_times {
-                slot.time.runs += 1;
-                slot.time.total += slot.latest;
-            }
-            if let Err(error) = slot.finish(world, &self.plan.accesses[system]) {
-                outcome = outcome.and(Err(error));
-            }
-            if let Some(watch) = watch.as_mut().filter(|_| self.plan.accesses[system].sends) {
-                watch(&format!("{} (commands)", slot.system.name), world);
-            }
-        }
-        outcome
-    }
-
-    fn wave(&mut self, wave: &[usize], world: &World) {
-        let (accesses, is_timed) = (&self.plan.accesses, self.is_timed);
-        let run = |(system, slot): (usize, &mut Slot)| {
-            // SAFETY: the slots are bound, the world was lent mutably, and no two systems of a wave conflict.
-            unsafe { slot.run_steps(world, &accesses[system], is_timed) };
-        };
-        let times = || wave.iter().map(|&system| self.slots[system].latest);
-        let pays = wave.len() > 1
-            && (world.storage.options.always_split
-                || (times().any(|time| time > WORTH_SPLITTING / wave.len() as u32)
-                    && times().sum::<Duration>() > times().max().unwrap_or_default() + WORTH_SPLITTING));
-        if !pays && !self.pool.is_given() {
-            return wave.iter().for_each(|&system| run((system, &mut self.slots[system])));
-        }
-        let slots = self.slots.iter_mut().enumerate().filter(|(system, _)| wave.contains(system));
-        let (here, anywhere): (Vec<_>, Vec<_>) = slots.partition(|&(system, _)| accesses[system].is_thread_bound);
-        if here.is_empty() && !self.pool.is_given() {
-            threads::for_each(anywhere, run);
-        } else {
-            self.pool.beside(|| threads::for_each(anywhere, run), || here.into_iter().for_each(run));
-        }
+        Ok(())
     }
 }

@@ -131,9 +131,8 @@ unsafe impl<T: Component<Tracking: IsTracked>> SystemParam for Removed<'_, T> {
 
     fn bind((): &mut (), binding: &mut Binding<'_>) {
         let store = binding.world.storage.register::<T>();
-        let store = &mut binding.world.storage.stores[store];
-        store.is_watched = true;
-        let log = store.removed.get_or_insert_with(|| {
+        binding.world.storage.watch(store);
+        let log = binding.world.storage.stores[store].removed.get_or_insert_with(|| {
             Box::new(Log::new(Values::of(Description::<Entity>::new().with_clone().with_serde())))
         });
         log.readers.insert(binding.world.systems.list[binding.system].key.clone());

@@ -15,6 +15,10 @@ pub(super) struct Phase {
     pub systems: Vec<usize>,
     /// The same systems in groups. A group's systems do not conflict, and each waits only for earlier groups.
     pub waves: Vec<Vec<usize>>,
+    /// Whether it is one system that takes the whole world.
+    pub is_exclusive: bool,
+    /// Whether any system has commands or events to hand in.
+    pub sends: bool,
 }
 
 /// How a [`Schedule`](crate::Schedule) runs. Printed, it shows which systems share a wave, and why each other one waits.
@@ -46,7 +50,13 @@ impl Plan {
                 plan.reasons[phase[0]].push("runs alone: it takes the whole world".to_owned());
             }
             let waves = plan.waves(phase, &predecessors);
-            plan.phases.push(Phase { stage: stages[systems[phase[0]].0].clone(), systems: phase.to_vec(), waves });
+            plan.phases.push(Phase {
+                stage: stages[systems[phase[0]].0].clone(),
+                systems: phase.to_vec(),
+                waves,
+                is_exclusive: !shares_world(phase[0]),
+                sends: phase.iter().any(|&system| plan.accesses[system].sends),
+            });
         }
         Ok(plan)
     }

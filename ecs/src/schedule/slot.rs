@@ -64,15 +64,11 @@ impl Slot {
     ///
     /// # Safety
     /// The slot is bound to this world, `access` is its own, and nothing that conflicts with that runs meanwhile.
-    #[inline]
     pub unsafe fn run_steps(&mut self, world: &World, access: &Access, is_timed: bool) -> bool {
         let start = is_timed.then(Instant::now);
-        if !access.unshare_first.is_empty() && world.storage.may_share() {
-            for store in access.unshare_first.iter().filter_map(|&key| world.storage.find(key)) {
-                let store = &world.storage.stores[store];
-                // SAFETY: the system writes the type, and has borrowed nothing yet.
-                store.order.iter().for_each(|&segment| unsafe { store.unshare(segment) });
-            }
+        if world.storage.may_share() {
+            // SAFETY: as the caller promises, and the system has borrowed nothing yet.
+            unsafe { unshare_first(world, access) };
         }
         let mut goes_on = true;
         for (step, (_, state)) in self.system.steps.iter_mut().zip(&self.states) {
@@ -87,8 +83,32 @@ impl Slot {
                 break;
             }
         }
-        self.latest = start.map_or(self.latest, |start| start.elapsed());
+        if let Some(start) = start {
+            self.latest = start.elapsed();
+        }
         goes_on
+    }
+
+    /// As `run_steps` and then `note_run`, untimed. Returns whether it failed.
+    ///
+    /// # Safety
+    /// The slot is bound to this world, and `access` is its own.
+    #[inline(always)]
+    pub unsafe fn run_alone(&mut self, world: &mut World, access: &Access, now: Stamp) -> bool {
+        if world.storage.may_share() {
+            // SAFETY: nothing else runs, and the system has borrowed nothing yet.
+            unsafe { unshare_first(world, access) };
+        }
+        for (step, &(_, state)) in self.system.steps.iter_mut().zip(&self.states) {
+            // SAFETY: as the caller promises, and nothing else runs.
+            let outcome = unsafe { step.run(world, &world.systems.list[state], now, access.sends) };
+            world.systems.list[state].last_run = now;
+            if !matches!(outcome, Ok(true)) {
+                self.failure = outcome.err();
+                return self.failure.is_some();
+            }
+        }
+        false
     }
 
     /// Records the run in the world, which must still be the one that the slot is bound to.
@@ -114,5 +134,16 @@ impl Slot {
             self.system.steps.iter_mut().for_each(|step| step.finish(Some(world)));
         }
         self.failure.take().map_or(Ok(()), |cause| Err(Error::System { system: self.system.name.clone(), cause }))
+    }
+}
+
+/// # Safety
+/// The caller has the rights of `access`, and has borrowed nothing yet.
+#[inline(never)]
+unsafe fn unshare_first(world: &World, access: &Access) {
+    for store in access.unshare_first.iter().filter_map(|&key| world.storage.find(key)) {
+        let store = &world.storage.stores[store];
+        // SAFETY: as the caller promises.
+        store.order.iter().for_each(|&segment| unsafe { store.unshare(segment) });
     }
 }

@@ -54,9 +54,10 @@ macro_rules! function {
             type Params = ($($name,)*);
             type Output = Output;
 
-            #[inline]
+            #[inline(always)]
             fn call(&mut self, _params: ($($name::Item<'_>,)*)) -> Output {
                 // A call with only one bound in sight, so that the compiler need not choose.
+                #[inline(always)]
                 fn call<Output, $($name),*>(mut function: impl FnMut($($name),*) -> Output, _params: ($($name,)*)) -> Output {
                     function($(_params.$index),*)
                 }
@@ -89,20 +90,20 @@ pub(super) trait Step: Send {
     fn finish(&mut self, _: Option<&mut World>) {}
 }
 
-struct FunctionStep<F: Function<S>, S> {
+struct FunctionStep<F: Function<S>, S, I> {
     function: F,
     kept: <F::Params as SystemParam>::Kept,
-    interpret: fn(F::Output) -> Result<bool, Failure>,
+    interpret: I,
     signature: PhantomData<fn() -> S>,
 }
 
-impl<F: Function<S>, S: 'static> FunctionStep<F, S> {
-    fn boxed(function: F, interpret: fn(F::Output) -> Result<bool, Failure>) -> Box<dyn Step> {
+impl<F: Function<S>, S: 'static, I: Fn(F::Output) -> Result<bool, Failure> + Send + 'static> FunctionStep<F, S, I> {
+    fn boxed(function: F, interpret: I) -> Box<dyn Step> {
         Box::new(Self { function, kept: Default::default(), interpret, signature: PhantomData })
     }
 }
 
-impl<F: Function<S>, S> Step for FunctionStep<F, S> {
+impl<F: Function<S>, S, I: Fn(F::Output) -> Result<bool, Failure> + Send> Step for FunctionStep<F, S, I> {
     fn access(&self) -> Result<Access> {
         F::Params::access()
     }
@@ -243,7 +244,7 @@ fn function_name<F>() -> String {
 
 impl<F: Function<S, Output: Outcome>, S: 'static> IntoSystem<(S,)> for F {
     fn into_system(self) -> System {
-        let step = FunctionStep::boxed(self, |outcome| outcome.into_result().map(|()| true));
+        let step = FunctionStep::boxed(self, |outcome: F::Output| outcome.into_result().map(|()| true));
         System::new(function_name::<F>(), vec![step], None)
     }
 }

@@ -1,13 +1,9 @@
-//! What is round a snapshot's body: the header, compression, and the file.
+//! What is round a snapshot's body: the header, and compression.
 
 use std::borrow::Cow;
-use std::fs::{self, File};
-use std::io::{self, Write};
-use std::path::Path;
-use std::process;
 
 use lz4_flex::block;
-use xxhash_rust::xxh3::xxh3_64;
+use twox_hash::XxHash3_64;
 
 use super::wire::{Reader, Writer, damaged};
 use crate::error::{Error, Result};
@@ -38,7 +34,7 @@ pub(super) fn seal(mut file: Vec<u8>, is_compressed: bool) -> Vec<u8> {
     file[8..12].copy_from_slice(&VERSION.to_le_bytes());
     file[20..28].copy_from_slice(&length.to_le_bytes());
     file[28] = is_compressed.into();
-    let checksum = xxh3_64(&file[CHECKSUM_END..]);
+    let checksum = XxHash3_64::oneshot(&file[CHECKSUM_END..]);
     file[12..CHECKSUM_END].copy_from_slice(&checksum.to_le_bytes());
     file
 }
@@ -60,7 +56,7 @@ pub(super) fn open(file: &[u8]) -> Result<Cow<'_, [u8]>> {
         return refuse(format!("its format, version {version}, is newer than this program's, version {VERSION}"));
     } else if length > file.len() as u64 {
         return refuse(format!("it is truncated, to {} of its {length} bytes", file.len()));
-    } else if version == 0 || length < file.len() as u64 || checksum != xxh3_64(&file[CHECKSUM_END..]) {
+    } else if version == 0 || length < file.len() as u64 || checksum != XxHash3_64::oneshot(&file[CHECKSUM_END..]) {
         return Err(damaged("its checksum does not match"));
     } else if !reader.flag()? {
         return Ok(Cow::Borrowed(reader.0));
@@ -71,34 +67,4 @@ pub(super) fn open(file: &[u8]) -> Result<Cow<'_, [u8]>> {
         body.extend_from_slice(&chunk[..len]);
     }
     Ok(Cow::Owned(body))
-}
-
-/// Writes a file as snapshots are written: in one step, so that a full disk or a crash leaves the old one whole.
-pub fn replace_file(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let old = fs::metadata(path).ok();
-    // A pipe or a device is written to, never replaced.
-    if old.as_ref().is_some_and(|old| !old.is_file()) {
-        return fs::write(path, bytes);
-    } else if old.as_ref().is_some_and(|old| old.permissions().readonly()) {
-        return Err(io::Error::new(io::ErrorKind::PermissionDenied, "the file is read-only"));
-    }
-    // A link stays a link.
-    let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
-    let mut attempt = 0;
-    let (draft, mut file) = loop {
-        let draft = path.with_file_name(format!(".cogline-{}-{attempt}.tmp", process::id()));
-        match File::create_new(&draft) {
-            Err(error) if error.kind() == io::ErrorKind::AlreadyExists => attempt += 1,
-            file => break (draft, file?),
-        }
-    };
-    let written = old
-        .map_or(Ok(()), |old| file.set_permissions(old.permissions()))
-        .and_then(|()| file.write_all(bytes))
-        .and_then(|()| file.sync_all());
-    drop(file);
-    written.and_then(|()| fs::rename(&draft, &path)).inspect_err(|_| _ = fs::remove_file(&draft))?;
-    // This makes the new name outlast a power cut. Not every system can do it, and either file is whole.
-    _ = path.parent().map(|folder| File::open(folder)?.sync_all());
-    Ok(())
 }

@@ -232,7 +232,7 @@ impl Loader {
                 let mut values = Values::of(Description::<Entity>::new().with_clone());
                 entities.iter().for_each(|&entity| values.push(entity));
                 storage.stores[store].removed = Some(Box::new(self.log(values, log)));
-                storage.stores[store].is_watched = true;
+                storage.watch(store);
             }
         }
         if contents.layout == Layout::Sorted && storage.options.layout != Layout::Sorted {

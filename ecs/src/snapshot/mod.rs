@@ -21,6 +21,7 @@
 mod contents;
 mod diff;
 mod envelope;
+mod file;
 mod load;
 mod migrate;
 mod parse;
@@ -33,7 +34,8 @@ mod value;
 mod wire;
 
 pub use diff::{Change, Diff};
-pub use envelope::{is_snapshot, replace_file};
+pub use envelope::is_snapshot;
+pub use file::{is_stream, replace_file};
 pub use load::Loader;
 pub use save::Saver;
 pub use state::{EntityState, State};

@@ -6,6 +6,7 @@ use std::path::Path;
 
 use super::contents::{DEFINED, MULTI, TRACKED, TRANSIENT, UNHASHED};
 use super::envelope;
+use super::file::replace_file;
 use super::schema::Schema;
 use super::wire::Writer;
 use crate::entity::Entity;
@@ -88,9 +89,8 @@ impl Saver {
 
     /// Saves to a file. If that fails, or the program is killed, any old file of that name stays whole.
     pub fn to_file(&self, world: &World, path: impl AsRef<Path>) -> Result<()> {
-        let path = path.as_ref();
-        envelope::replace_file(path, &self.to_bytes(world)?)
-            .map_err(|cause| Error::File { path: path.to_owned(), cause })
+        let (path, bytes) = (path.as_ref(), self.to_bytes(world)?);
+        replace_file(path, |out| out.write_all(&bytes)).map_err(|cause| Error::File { path: path.to_owned(), cause })
     }
 }
 

@@ -20,6 +20,17 @@ pub(crate) fn mask_of(rows: &Range<usize>, word: usize) -> u64 {
     from(rows.start) & !from(rows.end)
 }
 
+/// Sets the bits of `rows`.
+#[inline]
+pub(super) fn set_bits(words: &mut [u64], rows: Range<usize>) {
+    if !rows.is_empty() {
+        let (first, last) = (rows.start / 64, (rows.end - 1) / 64);
+        words[first] |= mask_of(&rows, first);
+        words[last] |= mask_of(&rows, last);
+        words[(first + 1).min(last)..last].fill(u64::MAX);
+    }
+}
+
 impl Bitmap {
     #[inline(always)]
     pub fn word(&self, word: usize) -> u64 {
@@ -39,25 +50,26 @@ impl Bitmap {
         }
     }
 
+    /// # Safety
+    /// The word lies within the `span`.
     #[inline(always)]
-    pub fn word_mut(&mut self, word: usize) -> Option<&mut u64> {
-        self.0.get_mut(word)
+    pub unsafe fn word_unchecked(&mut self, word: usize) -> &mut u64 {
+        // SAFETY: as the caller promises.
+        unsafe { self.0.get_unchecked_mut(word) }
     }
 
-    /// Sets a bit if it is clear and its word exists, and returns whether it did.
-    #[inline(always)]
-    pub fn try_insert(&mut self, row: usize) -> bool {
-        let word = self.0.get_mut(row / 64).filter(|word| **word >> (row % 64) & 1 == 0);
-        word.map(|word| *word |= 1 << (row % 64)).is_some()
+    /// Makes the `span` at least so many rows.
+    #[inline]
+    pub fn reserve(&mut self, rows: usize) {
+        if self.span() < rows {
+            self.0.resize(rows.div_ceil(64), 0);
+        }
     }
 
     #[inline(never)]
     pub fn insert_range(&mut self, rows: Range<usize>) {
-        let words = rows.start / 64..rows.end.div_ceil(64);
-        if self.0.len() < words.end {
-            self.0.resize(words.end, 0);
-        }
-        words.for_each(|word| self.0[word] |= mask_of(&rows, word));
+        self.reserve(rows.end);
+        set_bits(&mut self.0, rows);
     }
 
     /// Returns whether the bit was set.
@@ -67,6 +79,17 @@ impl Bitmap {
         let was_set = *word >> (row % 64) & 1 == 1;
         *word &= !(1 << (row % 64));
         was_set
+    }
+
+    /// Clears the bits of some words that are clear in `other`, and returns how many were set.
+    pub fn intersect(&mut self, other: &Self, words: Range<usize>) -> usize {
+        let own = self.0.iter_mut().enumerate().take(words.end).skip(words.start);
+        let clear = |(index, word): (usize, &mut u64)| {
+            let lost = *word & !other.word(index);
+            *word ^= lost;
+            lost.count_ones() as usize
+        };
+        own.map(clear).sum()
     }
 
     /// One past the last row that can be set.

@@ -9,12 +9,12 @@
 use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::Arc;
-use std::{mem, ptr, thread};
+use std::{ptr, thread};
 
 use super::bitmap::Bitmap;
 use super::buffer::Buffer;
 use super::packing::Packing;
-use super::word::{Word, WordEdit};
+use super::word::{Regularity, Word};
 use crate::change::{Mark, Stamp, Stamps};
 use crate::reflect::Descriptor;
 
@@ -26,6 +26,9 @@ pub struct Column {
     values: Buffer,
     present: Bitmap,
     holders: usize,
+    /// A row below this has a slot and a word of the bitmap, and gains or loses its value by a change of its bit alone.
+    /// It is 0 for a column that is packed or has stamps.
+    simple_rows: usize,
     packing: Option<Box<Packing>>,
     stamps: Option<Box<Stamps>>,
     descriptor: Arc<Descriptor>,
@@ -37,6 +40,7 @@ impl Column {
             values: Buffer::new(descriptor.layout, 0),
             present: Bitmap::default(),
             holders: 0,
+            simple_rows: 0,
             packing: descriptor.is_multi.then(|| Box::new(Packing::new(true))),
             stamps: descriptor.is_tracked.then(Box::default),
             descriptor: Arc::clone(descriptor),
@@ -55,6 +59,7 @@ impl Column {
     }
 
     /// How many values there are.
+    #[inline]
     pub(crate) fn len(&self) -> usize {
         self.packing.as_ref().map_or(self.holders, |packing| packing.len)
     }
@@ -68,6 +73,16 @@ impl Column {
     #[inline(always)]
     pub(crate) fn is_whole(&self, rows: usize) -> bool {
         self.holders == rows && self.packing.is_none()
+    }
+
+    /// In a segment of so many living entities.
+    #[inline(always)]
+    pub(crate) fn regularity(&self, living: usize) -> Regularity {
+        match self.holders == living {
+            true if self.len() == living => Regularity::OneEach,
+            true => Regularity::NoGaps,
+            false => Regularity::Unknown,
+        }
     }
 
     #[inline(always)]
@@ -154,32 +169,62 @@ impl Column {
     /// If it succeeds, the caller fills the slot before anything else uses the column.
     #[inline(always)]
     pub(crate) unsafe fn try_open(&mut self, row: usize) -> bool {
-        let is_open = self.packing.is_none()
-            && self.stamps.is_none()
-            && row < self.values.capacity()
-            && self.present.try_insert(row);
-        if is_open {
-            self.holders += 1;
-        }
-        is_open
+        self.try_flip::<true>(row)
     }
 
-    /// Lends 64 rows for many additions or removals, if those take no more than changing bits.
-    #[inline(always)]
-    pub(crate) fn edit_word<T>(&mut self, word: usize) -> Option<WordEdit<'_, T>> {
-        let is_simple = self.packing.is_none() && self.stamps.is_none() && word * 64 + 64 <= self.values.capacity();
-        let present = self.present.word_mut(word).filter(|_| is_simple)?;
-        Some(WordEdit::new(self.values.typed_slot(word * 64), present, &mut self.holders))
-    }
-
-    /// Forgets a row's value, if there is one and it lies by row. It stays in its slot, for the caller to move out.
+    /// Forgets a row's value, if that takes no more than clearing a set bit. It stays in its slot, to be moved out.
     #[inline(always)]
     pub(crate) fn try_close(&mut self, row: usize) -> bool {
-        let is_closed = self.packing.is_none() && self.present.remove(row);
-        if is_closed {
-            self.holders -= 1;
+        self.try_flip::<false>(row)
+    }
+
+    /// Leaves a row without a value, whether or not it had one, if that takes no more than clearing its bit.
+    #[inline(always)]
+    pub(super) fn try_vacate(&mut self, row: usize) -> bool {
+        if self.is_by_row() {
+            self.holders -= usize::from(self.present.remove(row));
         }
-        is_closed
+        self.is_by_row() || !self.present.contains(row)
+    }
+
+    /// Forgets the values in some words whose rows are not `alive`. The column lies by row.
+    pub(super) fn keep_only(&mut self, alive: &Bitmap, words: Range<usize>) {
+        debug_assert!(self.is_by_row());
+        self.holders -= self.present.intersect(alive, words);
+    }
+
+    #[inline(always)]
+    fn try_flip<const OPENS: bool>(&mut self, row: usize) -> bool {
+        if row >= self.simple_rows {
+            return false;
+        }
+        // SAFETY: a simple row has a word.
+        let (word, bit) = (unsafe { self.present.word_unchecked(row / 64) }, 1 << (row % 64));
+        if (*word & bit == 0) != OPENS {
+            return false;
+        }
+        *word ^= bit;
+        self.holders = if OPENS { self.holders + 1 } else { self.holders - 1 };
+        true
+    }
+
+    /// How many rows in a row, from this one on and within its word, `try_open` or else `try_close` would succeed for.
+    #[inline(always)]
+    pub(super) fn flippable<const OPENS: bool>(&self, row: usize) -> usize {
+        let present = self.present.word(row / 64);
+        let alike = (if OPENS { !present } else { present } >> (row % 64)).trailing_ones() as usize;
+        alike.min(self.simple_rows.saturating_sub(row))
+    }
+
+    /// Opens or closes `count` rows.
+    ///
+    /// # Safety
+    /// `count` is from 1 to what `flippable` gives, and the values have been moved in or out.
+    #[inline(always)]
+    pub(super) unsafe fn flip<const OPENS: bool>(&mut self, row: usize, count: usize) {
+        // SAFETY: a simple row has a word.
+        unsafe { *self.present.word_unchecked(row / 64) ^= u64::MAX >> (64 - count) << (row % 64) };
+        self.holders = if OPENS { self.holders + count } else { self.holders - count };
     }
 
     fn open_in_general(&mut self, row: usize, count: usize, now: Stamp) -> usize {
@@ -210,6 +255,9 @@ impl Column {
             Some(_) if holders * RARE / 2 >= end.max(self.present.span()) => self.unpack(end),
             Some(_) => {}
         }
+        let is_simple = self.packing.is_none() && self.stamps.is_none();
+        self.simple_rows = if is_simple { self.values.capacity() } else { 0 };
+        self.present.reserve(self.simple_rows);
     }
 
     #[cold]
@@ -252,11 +300,11 @@ impl Column {
     #[inline(always)]
     pub(crate) fn close(&mut self, row: usize, slots: Range<usize>, now: Stamp) {
         if !self.try_close(row) {
-            self.close_packed(row, slots, now);
+            self.close_in_general(row, slots, now);
         }
     }
 
-    fn close_packed(&mut self, row: usize, slots: Range<usize>, now: Stamp) {
+    fn close_in_general(&mut self, row: usize, slots: Range<usize>, now: Stamp) {
         let (present, is_last) = (self.present.word(row / 64), self.slots(row) == Some(slots.clone()));
         if let Some(packing) = &mut self.packing {
             packing.close(&mut self.values, row, present, slots, is_last);
@@ -328,7 +376,7 @@ impl Column {
 
     /// Forgets all values without dropping them, once another column has adopted them.
     pub(crate) fn disown(&mut self) {
-        mem::take(&mut self.present);
+        (self.present, self.simple_rows) = (Bitmap::default(), 0);
     }
 
     fn clone_values_into(&self, copy: &Buffer) {
@@ -369,6 +417,7 @@ impl Clone for Column {
             values,
             present: self.present.clone(),
             holders: self.holders,
+            simple_rows: self.simple_rows,
             packing: self.packing.clone(),
             stamps: self.stamps.clone(),
             descriptor: Arc::clone(&self.descriptor),

@@ -120,6 +120,7 @@ impl Storage {
 
     /// Takes a segment's rows and columns, and leaves it empty in its place.
     fn dismantle(&mut self, segment: SegmentId) -> (Segment, Vec<(StoreId, Donor)>) {
+        self.runways.close_all();
         let empty = Segment::new(self.segment(segment).table, self.segment(segment).floor);
         let old = mem::replace(&mut self.segments[segment as usize], empty);
         let mut donors = Vec::new();

@@ -6,7 +6,7 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use super::bitmap::mask_of;
+use super::bitmap::set_bits;
 use super::shared::Shared;
 use crate::entity::Entity;
 
@@ -40,8 +40,8 @@ impl Location {
     }
 
     #[inline(always)]
-    pub fn is_in_word_of(self, other: Self) -> bool {
-        self.0 ^ other.0 < 64
+    fn found(self) -> Option<Self> {
+        (self != Self::NOWHERE).then_some(self)
     }
 
     #[inline(always)]
@@ -67,12 +67,14 @@ impl Page {
     const EMPTY: Self = Self { listed: None, first: 0, live: 0, alive: [0; PAGE_IDS / 64] };
 
     #[inline(always)]
-    fn get(&self, place: usize) -> Option<Location> {
-        match &self.listed {
-            Some(listed) => Some(listed[place]).filter(|&location| location != Location::NOWHERE),
-            None => (self.alive[place / 64] >> (place % 64) & 1 == 1)
-                .then(|| Location(self.first.wrapping_add(place as u32))),
+    fn get(&self, place: usize) -> Location {
+        if let Some(listed) = &self.listed {
+            return listed[place];
         }
+        if self.alive[place / 64] >> (place % 64) & 1 == 0 {
+            return not_found();
+        }
+        Location(self.first.wrapping_add(place as u32))
     }
 
     #[inline(always)]
@@ -85,7 +87,7 @@ impl Page {
 
     #[cold]
     fn list(&mut self) {
-        self.listed = Some(Box::new(std::array::from_fn(|place| self.get(place).unwrap_or(Location::NOWHERE))));
+        self.listed = Some(Box::new(std::array::from_fn(|place| self.get(place))));
     }
 
     #[inline(always)]
@@ -100,7 +102,7 @@ impl Page {
         } else if places.len() == 1 {
             self.alive[places.start / 64] |= 1 << (places.start % 64);
         } else {
-            (places.start / 64..places.end.div_ceil(64)).for_each(|word| self.alive[word] |= mask_of(&places, word));
+            set_bits(&mut self.alive, places);
         }
     }
 
@@ -112,6 +114,13 @@ impl Page {
             None => self.alive[place / 64] &= !(1 << (place % 64)),
         }
     }
+}
+
+/// Being cold, it keeps the test before it a branch, so that a lookup goes ahead without waiting for the bitmap.
+#[cold]
+#[inline]
+fn not_found() -> Location {
+    Location::NOWHERE
 }
 
 #[derive(Clone)]
@@ -145,11 +154,12 @@ impl Directory {
             Some(Some(page)) => page.get(place),
             _ => self.straggler(entity),
         }
+        .found()
     }
 
     #[cold]
-    fn straggler(&self, entity: Entity) -> Option<Location> {
-        self.stragglers.get(&entity).copied()
+    fn straggler(&self, entity: Entity) -> Location {
+        self.stragglers.get(&entity).copied().unwrap_or(Location::NOWHERE)
     }
 
     /// Adds `count` consecutive ids, above all others, in consecutive rows.
@@ -196,14 +206,14 @@ impl Directory {
     pub fn relocate(&mut self, entity: Entity, to: Location) {
         let (page, place) = self.place(entity);
         match self.window.get_mut(page) {
-            Some(Some(page)) if page.get(place) == Some(to) => {}
+            Some(Some(page)) if page.get(place) == to => {}
             Some(Some(page)) => page.get_mut().listed()[place] = to,
             _ => _ = self.stragglers.get_mut().insert(entity, to),
         }
     }
 
     /// Forgets a living entity.
-    #[inline]
+    #[inline(always)]
     pub fn remove(&mut self, entity: Entity) {
         let (index, place) = self.place(entity);
         let Some(Some(page)) = self.window.get_mut(index) else { return self.remove_straggler(entity) };
@@ -214,6 +224,7 @@ impl Directory {
         }
     }
 
+    #[inline(never)]
     fn remove_straggler(&mut self, entity: Entity) {
         let stragglers = self.stragglers.get_mut();
         stragglers.remove(&entity);
@@ -227,7 +238,7 @@ impl Directory {
         let Some(page) = self.window[index].take() else { return };
         self.pages -= 1;
         let entity = |place: usize| Entity::from_id((self.first_page + index as u64) * PAGE_IDS as u64 + place as u64);
-        let living = (0..PAGE_IDS).filter_map(|place| Some((entity(place), page.get(place)?)));
+        let living = (0..PAGE_IDS).filter_map(|place| Some((entity(place), page.get(place).found()?)));
         self.stragglers.get_mut().extend(living);
     }
 

@@ -18,9 +18,12 @@ mod link_index;
 mod log;
 mod packing;
 mod registry;
+mod run_edit;
+mod runway;
 mod segment;
 mod shared;
 mod store;
+mod sweep;
 mod table;
 mod values;
 mod word;
@@ -36,13 +39,15 @@ use directory::Directory;
 pub(crate) use directory::{Location, MAX_ROWS, SegmentId};
 pub(crate) use id_order::Run;
 pub(crate) use log::Log;
+use runway::Runways;
+pub(crate) use runway::Shortcuts;
 pub(crate) use segment::{Rows, Segment};
 pub(crate) use shared::SplitCell;
 pub(crate) use store::{Store, StoreId};
 pub(crate) use table::TableId;
 use table::{COMMON_TABLE, Tables};
 pub(crate) use values::Values;
-pub(crate) use word::{Word, WordEdit};
+pub(crate) use word::{Regularity, Word};
 
 use crate::entity::Entity;
 use crate::error::{Error, Result};
@@ -64,7 +69,8 @@ pub(crate) struct Storage {
     pub order: Vec<SegmentId>,
     pub tables: Tables,
     /// The table of each type of bundle that has been spawned.
-    pub bundle_tables: TypeIndex,
+    bundle_tables: TypeIndex,
+    runways: Runways,
 
     pub next_id: u64,
     pub living: usize,
@@ -90,6 +96,7 @@ impl Storage {
             order: Vec::new(),
             tables: Tables::default(),
             bundle_tables: TypeIndex::default(),
+            runways: Runways::default(),
             next_id: 1,
             living: 0,
             may_have_dormant: false,
@@ -119,6 +126,12 @@ impl Storage {
     #[inline(always)]
     pub fn may_share(&self) -> bool {
         self.may_share.load(Relaxed)
+    }
+
+    /// Makes every addition and removal of a type take the path that tells its watchers.
+    pub fn watch(&mut self, store: StoreId) {
+        self.stores[store].is_watched = true;
+        self.runways.close_all();
     }
 
     pub fn set_dormant(&mut self, location: Location, is_dormant: bool) {
@@ -203,10 +216,16 @@ impl Storage {
         let entity = Entity::from_id(self.next_id);
         let (segment, row) = self.open_segment(table, entity);
         self.rows_mut(segment).push(entity);
-        self.directory.push(entity, Location::new(segment, row), 1);
-        self.next_id += 1;
-        self.living += 1;
+        self.admit(entity, Location::new(segment, row));
         (entity, Location::new(segment, row))
+    }
+
+    /// Records the next entity, which has its row.
+    #[inline(always)]
+    fn admit(&mut self, entity: Entity, location: Location) {
+        self.directory.push(entity, location, 1);
+        self.next_id = entity.id() + 1;
+        self.living += 1;
     }
 
     /// Adds entities in the next `new_rows` of a table's last segment.
@@ -255,17 +274,24 @@ impl Storage {
     }
 
     /// Leaves a hole for an entity whose components are gone.
-    #[inline]
+    #[inline(always)]
     pub fn remove_row(&mut self, entity: Entity, location: Location) {
+        if compaction::is_due(self.leave_row(entity, location)) {
+            self.compact(location.segment());
+        }
+    }
+
+    #[inline(always)]
+    fn leave_row(&mut self, entity: Entity, location: Location) -> &Rows {
         self.directory.remove(entity);
         self.living -= 1;
         let rows = self.rows_mut(location.segment());
         rows.alive.remove(location.row());
         rows.living -= 1;
-        rows.resting -= usize::from(rows.dormant.remove(location.row()));
-        if compaction::is_due(rows) {
-            self.compact(location.segment());
+        if rows.resting > 0 {
+            rows.resting -= usize::from(rows.dormant.remove(location.row()));
         }
+        rows
     }
 
     /// The type's column in a segment, which is added if there is none.
@@ -289,6 +315,7 @@ impl Storage {
     /// A copy that shares what it can until either side writes to it.
     pub fn fork(&self) -> Result<Self> {
         self.may_share.store(true, Relaxed);
+        self.runways.close_all();
         Ok(Self {
             stores: self.stores.iter().map(Store::fork).collect::<Result<_>>()?,
             rust_types: self.rust_types.clone(),
@@ -300,6 +327,7 @@ impl Storage {
             order: self.order.clone(),
             tables: self.tables.clone(),
             bundle_tables: self.bundle_tables.clone(),
+            runways: Runways::default(),
             may_share: AtomicBool::new(true),
             wants_compaction: AtomicBool::new(false),
             ..*self
@@ -311,6 +339,7 @@ impl Storage {
         let own = |segment: &Segment| segment.rows.bytes() + segment.stores.capacity() * size_of::<StoreId>();
         self.directory.bytes()
             + self.tables.bytes()
+            + self.runways.bytes()
             + self.segments.capacity() * size_of::<Segment>()
             + self.segments.iter().map(own).sum::<usize>()
     }

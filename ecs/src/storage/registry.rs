@@ -3,7 +3,7 @@
 use std::any::TypeId;
 use std::sync::Arc;
 
-use super::{Storage, Store, StoreId};
+use super::{Column, SegmentId, Storage, Store, StoreId};
 use crate::component::Component;
 use crate::component_type::ComponentType;
 use crate::error::{Error, Result};
@@ -18,6 +18,13 @@ impl Storage {
     #[inline(always)]
     pub fn store<T: 'static>(&self) -> Option<&Store> {
         self.stores.get(self.store_id::<T>()?)
+    }
+
+    /// As `Store::private_column`, by type.
+    #[inline(always)]
+    pub fn private_column<T: 'static>(&mut self, segment: SegmentId) -> Option<&mut Column> {
+        let store = self.store_id::<T>()?;
+        self.stores.get_mut(store)?.private_column(segment)
     }
 
     #[inline(always)]

@@ -1,5 +1,6 @@
 //! A stretch of one table's rows: the unit of allocation, compaction and copy-on-write.
 
+use std::ops::Range;
 use std::sync::atomic::AtomicUsize;
 
 use super::bitmap::Bitmap;
@@ -69,16 +70,20 @@ pub struct Segment {
     pub(crate) stores: Vec<StoreId>,
     /// How many holes queries have stepped over since the last compaction.
     pub(crate) holes_passed: AtomicUsize,
+    /// Empty but during a sweep: the words in which the columns still have values of entities that are gone.
+    pub(super) swept_words: Range<usize>,
 }
 
 impl Segment {
     pub(super) fn new(table: TableId, floor: Entity) -> Self {
-        Self { rows: Shared::new(Rows::default()), table, floor, stores: Vec::new(), holes_passed: AtomicUsize::new(0) }
+        let rows = Shared::new(Rows::default());
+        Self { rows, table, floor, stores: Vec::new(), holes_passed: AtomicUsize::new(0), swept_words: 0..0 }
     }
 }
 
 impl Clone for Segment {
     fn clone(&self) -> Self {
-        Self { rows: self.rows.clone(), stores: self.stores.clone(), holes_passed: AtomicUsize::new(0), ..*self }
+        let (rows, stores) = (self.rows.clone(), self.stores.clone());
+        Self { rows, stores, holes_passed: AtomicUsize::new(0), swept_words: 0..0, ..*self }
     }
 }

@@ -2,6 +2,7 @@
 
 use std::cell::UnsafeCell;
 use std::ops::Deref;
+use std::ptr::NonNull;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
@@ -35,6 +36,12 @@ impl<T: Clone> Shared<T> {
     #[inline(always)]
     pub fn get_if_exclusive(&mut self) -> Option<&mut T> {
         if *self.is_exclusive.get_mut() { Some(self.get_mut()) } else { None }
+    }
+
+    /// As `get_mut`, as an address that stays good until the cell is cloned or dropped.
+    pub fn address(&mut self) -> NonNull<T> {
+        self.get_mut();
+        NonNull::new(Arc::as_ptr(&self.value).cast_mut()).expect("an `Arc` is never null")
     }
 
     #[cold]
@@ -77,10 +84,6 @@ impl<T> SplitCell<T> {
     #[inline(always)]
     pub fn get_mut(&mut self) -> &mut T {
         self.0.get_mut()
-    }
-
-    pub fn into_inner(self) -> T {
-        self.0.into_inner()
     }
 
     /// # Safety

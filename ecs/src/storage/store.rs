@@ -1,5 +1,6 @@
 //! All columns of one component type.
 
+use std::ptr::NonNull;
 use std::sync::{Arc, PoisonError, RwLock};
 
 use super::column::Column;
@@ -15,14 +16,13 @@ pub(crate) type StoreId = usize;
 
 pub struct Store {
     /// The columns of the segments from `first_segment` on, so that a type of few segments has a short list.
-    columns: Vec<Option<SplitCell<Shared<Column>>>>,
+    columns: Vec<SplitCell<Option<Shared<Column>>>>,
     first_segment: SegmentId,
     /// The segments that have a column, in visiting order.
     pub(crate) order: Vec<SegmentId>,
     pub(crate) descriptor: Arc<Descriptor>,
     pub(crate) needs_drop: bool,
-    /// Whether anything must hear of additions and removals: hooks, `links` or `removed`.
-    pub(crate) is_watched: bool,
+    pub(super) is_watched: bool,
     pub(crate) links: Option<Box<RwLock<LinkIndex>>>,
     /// The entities that lost the type, once some system asks for them.
     pub(crate) removed: Option<Box<Log>>,
@@ -44,6 +44,12 @@ impl Store {
         }
     }
 
+    /// Whether anything must hear of additions and removals: hooks, `links` or `removed`.
+    #[inline(always)]
+    pub(crate) fn is_watched(&self) -> bool {
+        self.is_watched
+    }
+
     #[inline(always)]
     fn index(&self, segment: SegmentId) -> usize {
         segment.wrapping_sub(self.first_segment) as usize
@@ -57,14 +63,26 @@ impl Store {
     #[inline(always)]
     pub(crate) fn column_mut(&mut self, segment: SegmentId) -> Option<&mut Column> {
         let index = self.index(segment);
-        Some(self.columns.get_mut(index)?.as_mut()?.get_mut().get_mut())
+        Some(self.columns.get_mut(index)?.get_mut().as_mut()?.get_mut())
     }
 
     /// The column, if changing it concerns nobody else: no watcher, and no fork.
     #[inline(always)]
     pub(crate) fn private_column(&mut self, segment: SegmentId) -> Option<&mut Column> {
         let index = self.index(segment);
-        self.columns.get_mut(index).filter(|_| !self.is_watched)?.as_mut()?.get_mut().get_if_exclusive()
+        self.columns.get_mut(index).filter(|_| !self.is_watched)?.get_mut().as_mut()?.get_if_exclusive()
+    }
+
+    /// Leaves a dying entity without the type, if that takes no more than clearing a bit.
+    #[inline(always)]
+    pub(crate) fn try_vacate(&mut self, at: Location) -> bool {
+        !self.needs_drop && self.private_column(at.segment()).is_some_and(|column| column.try_vacate(at.row()))
+    }
+
+    /// Makes the column a `private_column` unless the type is watched, and gives its address.
+    pub(super) fn private_address(&mut self, segment: SegmentId) -> Option<NonNull<Column>> {
+        let index = self.index(segment);
+        Some(self.columns.get_mut(index).filter(|_| !self.is_watched)?.get_mut().as_mut()?.address())
     }
 
     pub(crate) fn columns(&self) -> impl Iterator<Item = &Column> {
@@ -89,11 +107,11 @@ impl Store {
     /// The caller has the right to write this type, and nothing borrows the column if it is still shared.
     #[inline]
     pub(crate) unsafe fn unshare(&self, segment: SegmentId) {
-        if let Some(Some(cell)) = self.columns.get(self.index(segment))
-            && !cell.is_exclusive()
+        if let Some(cell) = self.columns.get(self.index(segment))
+            && cell.as_ref().is_some_and(|column| !column.is_exclusive())
         {
             // SAFETY: as the caller promises.
-            unsafe { cell.lend() }.get_mut();
+            unsafe { cell.lend() }.as_mut().map(Shared::get_mut);
         }
     }
 
@@ -102,20 +120,20 @@ impl Store {
         if self.columns.is_empty() {
             self.first_segment = segment;
         } else if segment < self.first_segment {
-            self.columns.splice(..0, (segment..self.first_segment).map(|_| None));
+            self.columns.splice(..0, (segment..self.first_segment).map(|_| SplitCell::default()));
             self.first_segment = segment;
         }
         let index = self.index(segment);
         if index >= self.columns.len() {
-            self.columns.resize_with(index + 1, || None);
+            self.columns.resize_with(index + 1, SplitCell::default);
         }
-        self.columns[index] = Some(SplitCell::new(Shared::new(column)));
+        self.columns[index] = SplitCell::new(Some(Shared::new(column)));
     }
 
     /// Takes a column out, for another to adopt its values. The caller keeps `order`.
     pub(super) fn take_column(&mut self, segment: SegmentId) -> Option<Donor> {
         let index = self.index(segment);
-        Some(Donor(self.columns.get_mut(index)?.take()?.into_inner()))
+        Some(Donor(self.columns.get_mut(index)?.get_mut().take()?))
     }
 
     /// Notes that the targets of one holder, or of any, may be about to change.
@@ -136,10 +154,10 @@ impl Store {
             self.descriptor.require_clone()?;
         }
         let copy = |column: &Shared<Column>| {
-            SplitCell::new(if self.descriptor.is_plain() { column.clone() } else { Shared::new(Column::clone(column)) })
+            if self.descriptor.is_plain() { column.clone() } else { Shared::new(Column::clone(column)) }
         };
         Ok(Self {
-            columns: self.columns.iter().map(|column| column.as_deref().map(copy)).collect(),
+            columns: self.columns.iter().map(|column| SplitCell::new(column.as_ref().map(copy))).collect(),
             first_segment: self.first_segment,
             order: self.order.clone(),
             is_watched: self.is_watched,

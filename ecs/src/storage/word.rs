@@ -1,9 +1,20 @@
-//! Views of 64 rows of a column, for inner loops.
+//! A view of 64 rows of a column, for inner loops.
 
 use std::ops::Range;
 use std::ptr;
 
 use super::bitmap::rank;
+use crate::dispatch::prefetch;
+
+/// How much alike some rows are. As a constant, it lets the compiler drop all other cases from a loop.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Regularity {
+    Unknown,
+    /// Every row holds the type, or none does.
+    NoGaps,
+    /// And no row has several instances.
+    OneEach,
+}
 
 /// Both forms of column look alike through it: by row, every row counts as occupied.
 pub struct Word<T> {
@@ -35,66 +46,38 @@ impl<T> Word<T> {
         Word { values: self.values.cast(), occupied: self.occupied, bits: self.bits, ends: self.ends }
     }
 
+    /// Whether each row is seen at a glance to have one slot, which saves a load.
+    #[inline(always)]
+    fn has_one_each(self) -> bool {
+        self.occupied == u64::MAX && self.bits.len() == 64
+    }
+
     /// The slots of the row that lies `step` rows after row `bit`.
     ///
     /// # Safety
-    /// All those rows hold the type, `is_multi` is true to it, and the column has not changed since the view was made.
+    /// All those rows hold the type, `is_multi` is true to it, the word is at least as regular as is `known`, and the
+    /// column has not changed since the view was made.
     #[inline(always)]
-    pub(crate) unsafe fn slots(self, bit: usize, step: usize, is_multi: bool) -> Range<usize> {
-        let holder = rank(self.occupied, bit) + step;
-        if !is_multi {
+    pub(crate) unsafe fn slots(self, bit: usize, step: usize, is_multi: bool, known: Regularity) -> Range<usize> {
+        let holder = if known == Regularity::Unknown { rank(self.occupied, bit) } else { bit } + step;
+        if !is_multi || known == Regularity::OneEach || self.has_one_each() {
             return holder..holder + 1;
         }
         // SAFETY: `ends` has an entry for each row of the word that holds the type.
         unsafe { (if holder == 0 { 0 } else { *self.ends.add(holder - 1) as usize })..*self.ends.add(holder) as usize }
     }
-}
 
-/// 64 rows of a column that lies by row, under edit. The bits and the count stay in registers until it is dropped.
-pub(crate) struct WordEdit<'a, T> {
-    values: *mut T,
-    present: u64,
-    holders: usize,
-    home: (&'a mut u64, &'a mut usize),
-}
-
-impl<'a, T> WordEdit<'a, T> {
+    /// Starts to load the values of the row that lies `step` rows after row `bit`, if it has any.
     #[inline(always)]
-    pub(super) fn new(values: *mut T, present: &'a mut u64, holders: &'a mut usize) -> Self {
-        Self { values, present: *present, holders: *holders, home: (present, holders) }
-    }
-
-    /// Gives the value back if the row has one already.
-    ///
-    /// # Safety
-    /// The column is of `T`, and `bit` is below 64.
-    #[inline(always)]
-    pub unsafe fn put(&mut self, bit: usize, value: T) -> Result<(), T> {
-        if self.present >> bit & 1 == 1 {
-            return Err(value);
+    pub(crate) fn prefetch(self, bit: usize, step: usize, is_multi: bool) {
+        let holder = rank(self.occupied, bit) + step;
+        if !is_multi || self.has_one_each() {
+            return prefetch(self.values.wrapping_add(holder));
         }
-        (self.present, self.holders) = (self.present | 1 << bit, self.holders + 1);
-        // SAFETY: the row has a slot, which is empty.
-        unsafe { self.values.add(bit).write(value) };
-        Ok(())
-    }
-
-    /// # Safety
-    /// As for `put`.
-    #[inline(always)]
-    pub unsafe fn take(&mut self, bit: usize) -> Option<T> {
-        if self.present >> bit & 1 == 0 {
-            return None;
-        }
-        (self.present, self.holders) = (self.present & !(1 << bit), self.holders - 1);
-        // SAFETY: the slot held a value, which the column has just given up.
-        Some(unsafe { self.values.add(bit).read() })
-    }
-}
-
-impl<T> Drop for WordEdit<'_, T> {
-    #[inline(always)]
-    fn drop(&mut self) {
-        (*self.home.0, *self.home.1) = (self.present, self.holders);
+        // Where its instances start is itself still to be loaded, so that is a guess.
+        prefetch(self.ends.wrapping_add(holder));
+        let guess = self.values.wrapping_add(bit * self.bits.len() / 64);
+        prefetch(guess);
+        prefetch(guess.wrapping_byte_add(64));
     }
 }

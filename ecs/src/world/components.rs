@@ -3,7 +3,7 @@
 use std::any::type_name;
 use std::ops::Range;
 use std::panic::resume_unwind;
-use std::ptr;
+use std::{mem, ptr};
 
 use super::World;
 use crate::bundle::{self, Bundle, Put};
@@ -41,7 +41,7 @@ impl<'w> Insertion<'w> {
 
     #[inline(always)]
     fn column(&mut self, store: StoreId) -> &mut Column {
-        if self.world.storage.stores[store].is_watched {
+        if self.world.storage.stores[store].is_watched() {
             self.note_watched(store);
         }
         self.world.storage.column_mut(store, self.location.segment())
@@ -53,19 +53,11 @@ impl<'w> Insertion<'w> {
     /// `values` holds `count` values of the store's type, perhaps unaligned, which the caller gives up. `count` is not 0,
     /// and is 1 unless the type is multi-instance.
     pub unsafe fn untyped(&mut self, store: StoreId, values: *const u8, count: usize) {
-        let descriptor = &self.world.storage.stores[store].descriptor;
-        let (size, is_multi, row, now) =
-            (descriptor.size(), descriptor.is_multi, self.location.row(), self.world.clock);
-        let column = self.column(store);
+        let size = self.world.storage.stores[store].descriptor.size();
         // SAFETY: the slots are those of the old value, or newly opened, and are filled before anything can unwind.
         unsafe {
-            let (slot, outcome) = match column.slots(row).filter(|_| !is_multi) {
-                Some(old) => {
-                    column.mark(row, now).touch();
-                    (old.start, column.drop_values(old))
-                }
-                None => (column.open(row, count, now), Ok(())),
-            };
+            let (column, slot, is_taken) = self.slots_for(store, count);
+            let outcome = if is_taken { column.drop_values(slot..slot + 1) } else { Ok(()) };
             ptr::copy_nonoverlapping(values, column.value(slot), size * count);
             outcome.unwrap_or_else(|panic| resume_unwind(panic));
         }
@@ -79,39 +71,53 @@ impl<'w> Insertion<'w> {
         }
     }
 
-    #[inline(never)]
-    fn one_in_general<T: Component>(&mut self, store: StoreId, value: T) {
-        let (row, now) = (self.location.row(), self.world.clock);
-        let column = self.column(store);
-        // SAFETY: the column is of `T`; the slot either holds the old value, or is newly opened and filled at once.
+    /// Neither the value nor `self` is lent to a call, so that where this is the rare way both stay in registers.
+    #[inline(always)]
+    pub fn one_in_general<T: Component>(&mut self, value: T) {
+        let store = self.world.storage.register::<T>();
+        let mut lent = Insertion { world: self.world, watched: mem::take(&mut self.watched), ..*self };
+        // SAFETY: the store is that of `T`, and the slot is filled at once.
         unsafe {
-            if !T::Instances::IS_MULTI
-                && let Some(old) = column.slots(row)
-            {
-                column.mark(row, now).touch();
-                drop(column.typed_value::<T>(old.start).replace(value));
-            } else {
-                let slot = column.open(row, 1, now);
-                column.typed_value::<T>(slot).write(value);
-            }
+            let (column, slot, is_taken) = lent.slots_for(store, 1);
+            let slot = column.typed_value::<T>(slot);
+            self.watched = lent.watched;
+            if is_taken { drop(slot.replace(value)) } else { slot.write(value) }
         }
+    }
+
+    /// The column and first slot for `count` more values, and whether the old value is still there.
+    ///
+    /// # Safety
+    /// The caller fills the slots before anything else uses the world. `count` is as for `untyped`.
+    #[inline(never)]
+    unsafe fn slots_for(&mut self, store: StoreId, count: usize) -> (&mut Column, usize, bool) {
+        let (row, now) = (self.location.row(), self.world.clock);
+        let is_multi = self.world.storage.stores[store].descriptor.is_multi;
+        let column = self.column(store);
+        if !is_multi && let Some(old) = column.slots(row) {
+            column.mark(row, now).touch();
+            return (column, old.start, true);
+        }
+        // SAFETY: as the caller promises, and the row is empty unless the type is multi-instance.
+        let slot = unsafe { column.open(row, count, now) };
+        (column, slot, false)
     }
 }
 
 impl Put for Insertion<'_> {
     #[inline(always)]
     fn one<T: Component>(&mut self, value: T) {
-        let (store, row) = (self.world.storage.register::<T>(), self.location.row());
+        let row = self.location.row();
         // SAFETY: the column is of `T`, and an opened slot is filled at once.
         unsafe {
             if !T::Instances::IS_MULTI
-                && let Some(column) = self.world.storage.stores[store].private_column(self.location.segment())
+                && let Some(column) = self.world.storage.private_column::<T>(self.location.segment())
                 && column.try_open(row)
             {
                 return column.typed_value::<T>(row).write(value);
             }
         }
-        self.one_in_general(store, value);
+        self.one_in_general(value);
     }
 
     fn many<T: Component>(&mut self, mut values: Vec<T>) {
@@ -161,8 +167,7 @@ impl World {
     #[inline]
     pub fn remove<T: Component>(&mut self, entity: Entity) -> Result<T> {
         let location = self.storage.locate(entity)?;
-        if let Some(store) = self.storage.store_id::<T>()
-            && let Some(column) = self.storage.stores[store].private_column(location.segment())
+        if let Some(column) = self.storage.private_column::<T>(location.segment())
             && column.try_close(location.row())
         {
             // SAFETY: the slot held a `T`, which the column has just given up.
@@ -175,7 +180,7 @@ impl World {
     fn remove_in_general<T: Component>(&mut self, entity: Entity, location: Location) -> Result<T> {
         let missing = || Error::MissingComponent { entity, component: type_name::<T>().into() };
         let Some(store) = self.storage.store_id::<T>() else { return Err(missing()) };
-        if T::Instances::IS_MULTI || self.storage.stores[store].is_watched {
+        if T::Instances::IS_MULTI || self.storage.stores[store].is_watched() {
             let count = self.storage.stores[store].count(location);
             return self.take::<T>(store, entity, location, 0..count).into_iter().next().ok_or_else(missing);
         }

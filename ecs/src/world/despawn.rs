@@ -12,12 +12,42 @@ impl World {
     /// Drops an entity and its components. Relationships that name it then follow their rule.
     ///
     /// If a component's `Drop` panics, the entity is gone all the same.
+    #[inline]
     pub fn despawn(&mut self, entity: Entity) -> Result<()> {
         let location = self.storage.locate(entity)?;
+        if self.is_unwatched() && self.storage.try_close_all(location) {
+            self.storage.remove_row(entity, location);
+        } else {
+            self.despawn_in_general(entity, location);
+        }
+        Ok(())
+    }
+
+    /// Whether a despawn can set off no hook and no relationship's rule.
+    #[inline(always)]
+    fn is_unwatched(&self) -> bool {
+        !self.reactions.has_hooks() && self.storage.link_stores.is_empty()
+    }
+
+    #[inline(never)]
+    fn despawn_in_general(&mut self, entity: Entity, location: Location) {
         self.announce_despawn(entity, location);
         self.dismantle(entity, location, true).unwrap_or_else(|panic| resume_unwind(panic));
         self.settle();
-        Ok(())
+    }
+
+    /// As [`despawn`](Self::despawn) for each of the entities. Those that are gone are passed over. Returns how many it
+    /// despawned.
+    ///
+    /// It is quicker where the entities' types are common, single-instance and need no drop, in a world with no hooks
+    /// or relationships.
+    pub fn despawn_batch(&mut self, entities: impl IntoIterator<Item = Entity>) -> usize {
+        let (mut entities, mut done) = (entities.into_iter(), 0);
+        loop {
+            let next = if self.is_unwatched() { self.storage.sweep(&mut entities, &mut done) } else { entities.next() };
+            let Some(entity) = next else { return done };
+            done += usize::from(self.despawn(entity).is_ok());
+        }
     }
 
     /// Despawns every entity, in id order. Ids go on from where they were.
@@ -42,11 +72,9 @@ impl World {
     pub(super) fn dismantle(&mut self, entity: Entity, location: Location, drop_values: bool) -> thread::Result<()> {
         let (segment, mut outcome) = (location.segment(), Ok(()));
         for index in 0..self.storage.segment(segment).stores.len() {
-            let store_id = self.storage.segment(segment).stores[index];
-            let store = &mut self.storage.stores[store_id];
-            if store.needs_drop || !store.private_column(segment).is_some_and(|column| column.try_close(location.row()))
-            {
-                outcome = outcome.and(self.strip(store_id, entity, location, drop_values));
+            let store = self.storage.segment(segment).stores[index];
+            if !self.storage.stores[store].try_vacate(location) {
+                outcome = outcome.and(self.strip(store, entity, location, drop_values));
             }
         }
         self.storage.remove_row(entity, location);

@@ -1,6 +1,8 @@
 //! The state hash: xxh3 over the world's contents in an order that no layout or history can change.
 
-use xxhash_rust::xxh3::Xxh3Default;
+use std::hash::Hasher;
+
+use twox_hash::XxHash3_64;
 
 use super::World;
 use crate::entity::Entity;
@@ -13,7 +15,7 @@ const BUFFER_BYTES: usize = 16 << 10;
 
 #[derive(Default)]
 struct Stream {
-    hasher: Xxh3Default,
+    hasher: XxHash3_64,
     buffer: Vec<u8>,
 }
 
@@ -34,7 +36,7 @@ impl Stream {
             self.flush_if_full();
         } else {
             self.flush();
-            self.hasher.update(bytes);
+            self.hasher.write(bytes);
         }
     }
 
@@ -45,13 +47,13 @@ impl Stream {
     }
 
     fn flush(&mut self) {
-        self.hasher.update(&self.buffer);
+        self.hasher.write(&self.buffer);
         self.buffer.clear();
     }
 
     fn finish(mut self) -> u64 {
         self.flush();
-        self.hasher.digest()
+        self.hasher.finish()
     }
 }
 

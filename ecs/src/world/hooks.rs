@@ -72,7 +72,7 @@ impl World {
         hook: impl Fn(&World, Entity, &T, &mut Commands) + Send + Sync + 'static,
     ) -> (&mut Hooks, Hook) {
         let store = self.storage.register::<T>();
-        self.storage.stores[store].is_watched = true;
+        self.storage.watch(store);
         let hooks = &mut self.reactions.hooks;
         hooks.resize_with(hooks.len().max(store + 1), Hooks::default);
         // SAFETY: a store's hooks are only called with its values.
@@ -125,7 +125,7 @@ impl World {
     #[inline]
     pub(super) fn note_removal(&mut self, store: StoreId, entity: Entity, location: Location) {
         let store = &mut self.storage.stores[store];
-        if store.is_watched {
+        if store.is_watched() {
             store.invalidate_links(Some(entity));
             if store.count(location) == 0
                 && let Some(removed) = &mut store.removed

@@ -10,8 +10,9 @@ use crate::change::Stamp;
 use crate::component::Component;
 use crate::entity::{Batch, Entity};
 use crate::error::Result;
-use crate::storage::{SegmentId, Storage, StoreId, TableId};
-use crate::uses::{Mode, Uses};
+use crate::kind::Instances;
+use crate::storage::{SegmentId, Shortcuts, Storage, StoreId, TableId};
+use crate::uses::Mode;
 
 /// The most components of a bundle that a batch writes straight into their columns.
 const WIDEST_BATCH: usize = 12;
@@ -31,11 +32,11 @@ impl World {
     #[inline(always)]
     pub(crate) fn try_spawn<B: Bundle>(&mut self, bundle: B, is_undecided: bool) -> Result<Entity> {
         bundle::check::<B>(is_undecided)?;
-        let table = self.bundle_table::<B>();
-        let (entity, location) = self.storage.push_row(table);
-        let mut insertion = Insertion::new(self, entity, location);
-        bundle.put(&mut insertion);
-        insertion.finish();
+        let (entity, location, columns) = self.storage.land::<B>(&B::USES);
+        let insertion = Insertion::new(self, entity, location);
+        let mut arrival = Arrival { insertion, row: location.row(), columns, done: 0 };
+        bundle.put(&mut arrival);
+        arrival.insertion.finish();
         Ok(entity)
     }
 
@@ -45,11 +46,11 @@ impl World {
     /// As [`spawn`](Self::spawn).
     pub fn spawn_batch<B: Bundle>(&mut self, bundles: impl IntoIterator<Item = B>) -> Batch {
         let mut bundles = bundles.into_iter();
-        let (first, table) = (self.storage.next_id, self.bundle_table::<B>());
-        let stores = self.register_all(&B::USES);
+        let (first, table) = (self.storage.next_id, self.storage.bundle_table(TypeId::of::<B>(), &B::USES));
+        let stores = self.storage.register_all(&B::USES);
         let is_simple = const { B::USES.count() <= WIDEST_BATCH && B::USES.count_in_mode(Mode::Shared) == 0 }
             && bundle::check::<B>(const { bundle::is_undecided::<B>() }).is_ok()
-            && stores.iter().all(|&store| !self.storage.stores[store].is_watched);
+            && stores.iter().all(|&store| !self.storage.stores[store].is_watched());
         self.deferring_reactions(|world| {
             loop {
                 if is_simple && bundles.size_hint().0 >= SHORTEST_BATCH {
@@ -82,25 +83,37 @@ impl World {
             written.rows.end += 1;
         }
     }
+}
 
+/// Gives a new entity its bundle, straight into the columns of its runway where it can.
+struct Arrival<'w> {
+    insertion: Insertion<'w>,
+    row: usize,
+    columns: Shortcuts,
+    done: usize,
+}
+
+impl Put for Arrival<'_> {
     #[inline(always)]
-    fn bundle_table<B: Bundle>(&mut self) -> TableId {
-        match self.storage.bundle_tables.get(TypeId::of::<B>()) {
-            Some(table) => table,
-            None => self.add_bundle_table(TypeId::of::<B>(), &B::USES),
+    fn one<T: Component>(&mut self, value: T) {
+        let column = self.columns.get(self.done).copied().flatten();
+        self.done += 1;
+        // SAFETY: the columns are in the bundle's order, and an opened slot is filled at once. The runway is still
+        // open, since no hook or `Drop` runs for a new entity before `finish`.
+        unsafe {
+            if !T::Instances::IS_MULTI
+                && let Some(column) = column.map(|mut column| column.as_mut())
+                && column.try_open(self.row)
+            {
+                return column.typed_value::<T>(self.row).write(value);
+            }
         }
+        self.insertion.one_in_general(value);
     }
 
-    #[cold]
-    fn add_bundle_table(&mut self, bundle: TypeId, uses: &Uses) -> TableId {
-        let mut set = self.register_all(uses);
-        let table = self.storage.table_for(&mut set);
-        self.storage.bundle_tables.insert(bundle, table);
-        table
-    }
-
-    fn register_all(&mut self, uses: &Uses) -> Vec<StoreId> {
-        uses.iter().map(|part| self.storage.register_rust((part.type_id)(), part.describe)).collect()
+    fn many<T: Component>(&mut self, values: Vec<T>) {
+        self.done += 1;
+        self.insertion.many(values);
     }
 }
 

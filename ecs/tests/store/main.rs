@@ -9,6 +9,7 @@ mod panics;
 mod queries;
 mod reactions;
 mod schedule;
+mod shortcuts;
 mod snapshots;
 mod worlds;
 

@@ -95,6 +95,30 @@ fn a_batch_keeps_what_its_iterator_gave_before_it_panicked() {
 }
 
 #[test]
+fn a_batch_of_edits_keeps_those_before_its_iterator_panicked() {
+    for mut world in small_worlds() {
+        let ids: Vec<_> = world.spawn_batch((0..100).map(Charge)).collect();
+        let first = |count| ids.iter().copied().inspect(move |id| assert!(id.id() <= count, "the list panics"));
+        assert_panics(|| world.insert_batch(first(90).map(|id| (id, Flag))));
+        assert_panics(|| world.remove_batch::<Flag>(first(30)));
+        assert_panics(|| world.despawn_batch(first(10)));
+        let holders: Vec<_> = world.memory().components.iter().map(|component| component.holders).collect();
+        assert_eq!((world.len(), holders), (90, vec![90, 60]));
+        assert!(world.view::<(&Charge, &Flag)>().iter().map(|(charge, _)| charge.0).eq(30..90));
+    }
+}
+
+#[test]
+fn a_panicking_drop_ends_a_batch_of_removals_with_every_value_dropped_once() {
+    let (mut world, counter) = (World::new(), Arc::new(()));
+    let ids: Vec<_> = world.spawn_batch((0..20).map(|index| Only(token(&counter, index == 7)))).collect();
+    assert_panics(|| world.remove_batch::<Only>(ids));
+    assert_eq!((alive(&counter), world.view::<&Only>().count()), (12, 12));
+    drop(world);
+    assert_eq!(alive(&counter), 0);
+}
+
+#[test]
 fn a_panicking_hook_leaves_the_world_usable() {
     let mut world = World::new();
     world.on_remove::<Charge>(|_, _, charge, _| assert_ne!(charge.0, 13));

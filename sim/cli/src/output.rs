@@ -1,11 +1,10 @@
 //! Standard output, standard error and files, without a panic on a closed pipe or a half-written file.
 
 use std::fmt::Display;
-use std::fs::{self, File};
 use std::io::{self, BufWriter, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
-use tempfile::NamedTempFile;
+use cogline_ecs::snapshot::{is_stream, replace_file};
 
 use crate::failure::Failure;
 
@@ -28,7 +27,7 @@ pub fn note(text: impl Display) {
 /// A file that is written whole or not at all.
 pub struct Destination {
     name: PathBuf,
-    /// With links followed, so that a link stays one.
+    /// With links followed.
     path: PathBuf,
 }
 
@@ -39,48 +38,23 @@ impl Destination {
         if name.is_dir() {
             return Err(destination.failure(ErrorKind::IsADirectory.into()));
         }
-        if !destination.is_stream() {
-            // The kind alone, since the error itself names the temporary file.
-            destination.draft().map_err(|error| destination.failure(error.kind().into()))?;
+        if is_stream(name) {
+            return Ok(destination);
         }
-        Ok(destination)
+        // A write that is called off has tried all but the last step, and leaves nothing behind.
+        match replace_file(name, |_| Err(ErrorKind::Interrupted.into())) {
+            Err(error) if error.kind() != ErrorKind::Interrupted => Err(destination.failure(error)),
+            _ => Ok(destination),
+        }
     }
 
     /// Whether writing it would replace `other`.
     pub fn replaces(&self, other: &Path) -> bool {
-        !self.is_stream() && self.path == resolve(other)
+        !is_stream(&self.name) && self.path == resolve(other)
     }
 
     pub fn write(&self, contents: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), Failure> {
-        let fill = |file: &File| {
-            let mut out = BufWriter::new(file);
-            contents(&mut out).and_then(|()| out.flush())
-        };
-        let written = if self.is_stream() {
-            File::options().append(true).open(&self.name).and_then(|stream| fill(&stream))
-        } else {
-            self.draft().and_then(|draft| {
-                fill(draft.as_file())?;
-                draft.as_file().sync_all()?;
-                draft.persist(&self.path).map(drop).map_err(io::Error::from)
-            })
-        };
-        written.map_err(|error| self.failure(error))
-    }
-
-    /// A pipe, a device or an open descriptor, which is written in place.
-    fn is_stream(&self) -> bool {
-        ["/dev/stdout", "/dev/stderr", "/dev/fd"].iter().any(|descriptor| self.name.starts_with(descriptor))
-            || fs::metadata(&self.name).is_ok_and(|metadata| !metadata.is_file())
-    }
-
-    fn draft(&self) -> io::Result<NamedTempFile> {
-        let create = |path: &Path| File::create_new(path);
-        let draft = tempfile::Builder::new().prefix(".cogline-").make_in(folder_of(&self.path), create)?;
-        if let Ok(old) = fs::metadata(&self.path) {
-            draft.as_file().set_permissions(old.permissions())?;
-        }
-        Ok(draft)
+        replace_file(&self.name, contents).map_err(|error| self.failure(error))
     }
 
     fn failure(&self, error: io::Error) -> Failure {

@@ -12,6 +12,7 @@ use crate::vector::Vector;
 
 /// Makes the entity a part of a brain. The entity has the hopper or the body that the part calls for.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct BrainSpec {
     /// The brain's type and keys.
     pub breed: Arc<Breed>,
@@ -23,6 +24,7 @@ pub struct BrainSpec {
 
 /// Where a brain's id comes from.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum Owner {
     /// The controller that steers it.
     Controller(Controller),
@@ -32,6 +34,7 @@ pub enum Owner {
 
 /// A brain type with values for its keys.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Breed {
     /// The name of the type.
     pub kind: String,
@@ -67,6 +70,7 @@ fn value_text(value: &Value) -> String {
 
 /// A brain type in Lua.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Script {
     /// What messages call it: its file, as the scenario names it.
     pub origin: String,
@@ -76,6 +80,7 @@ pub struct Script {
 
 /// Floats freely, from the middle of its entity's `at` tile.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct BodySpec {
     /// How far it moves in a tick at first.
     pub velocity: Vector,
@@ -93,6 +98,7 @@ impl Default for BodySpec {
 
 /// A load for two carriers. Its entity has a hopper and no brain.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct LogSpec {
     /// Where it is wanted, from its entity's `at`, so that each copy of a block has a goal of its own.
     pub offset: Tile,
@@ -102,6 +108,7 @@ pub struct LogSpec {
 
 /// Which brains are updated.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct RegionsSpec {
     /// The side of a chunk, in tiles; at least 1.
     pub chunk: u16,
@@ -115,6 +122,7 @@ pub struct RegionsSpec {
 
 /// The hero that `start` adds.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct SpawnSpec {
     /// It appears on the free tile that is nearest to this one.
     pub at: Tile,

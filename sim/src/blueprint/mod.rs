@@ -26,6 +26,7 @@ pub struct EntityIndex(pub u32);
 
 /// Everything that a world is built from.
 #[derive(Clone, Debug, Default)]
+#[non_exhaustive]
 pub struct Blueprint {
     /// The default length of a run.
     pub ticks: Tick,
@@ -75,6 +76,7 @@ impl Blueprint {
 
 /// Entities that are stamped several times.
 #[derive(Clone, Debug, Default)]
+#[non_exhaustive]
 pub struct Block {
     /// The index of the first entity of the first copy.
     pub first: EntityIndex,
@@ -105,6 +107,7 @@ impl Block {
 
 /// One entity: a spec, and where its copy of the block lies.
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub struct Placed<'a> {
     /// Its own index.
     pub index: EntityIndex,
@@ -140,6 +143,7 @@ impl Placed<'_> {
 
 /// Something that happens at the start of a tick.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Event {
     /// The tick, counting from 0.
     pub at: Tick,
@@ -163,6 +167,7 @@ pub enum Action {
 
 /// A bounded map whose top-left tile is `[0, 0]`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Ground {
     /// Tiles from west to east.
     pub width: u32,

@@ -56,6 +56,7 @@ impl From<NameList> for Vec<(u32, String)> {
 
 /// The names within one block.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct BlockNames {
     /// The index of the first entity of the first copy.
     pub first: EntityIndex,

@@ -7,6 +7,7 @@ use crate::units::{Direction, Energy, Power, Ratio, Size, Tick, Tile};
 /// One entity, with its prototype merged in. Components stand in the order of their slots in the ring.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[allow(missing_docs, reason = "each field is described by its type")]
+#[non_exhaustive]
 pub struct EntitySpec {
     /// The top-left tile in the first copy of its block.
     pub at: Option<Tile>,
@@ -53,6 +54,7 @@ impl EntitySpec {
 
 /// Another entity, as a spec names it. [`Placed::resolve`](super::Placed::resolve) gives its index.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Link {
     /// The same entity for every copy of the block.
     Fixed(EntityIndex),
@@ -71,6 +73,7 @@ impl Link {
 
 /// Slots that hold one stack each.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct ChestSpec {
     /// How many slots; at least 1.
     pub slots: u16,
@@ -82,6 +85,7 @@ pub struct ChestSpec {
 
 /// An endless supply.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct SourceSpec {
     /// What it gives.
     pub item: ItemId,
@@ -93,6 +97,7 @@ pub struct SinkSpec;
 
 /// Crafts one recipe.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct AssemblerSpec {
     /// What it crafts.
     pub recipe: RecipeId,
@@ -104,6 +109,7 @@ pub struct AssemblerSpec {
 
 /// Picks a recipe from its input item.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct FurnaceSpec {
     /// Where it picks from. The category has at least one recipe with one ingredient.
     pub category: CategoryId,
@@ -117,6 +123,7 @@ pub struct FurnaceSpec {
 
 /// Moves items from one entity to another.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct InserterSpec {
     /// From one grab to the next: at least 1 tick, and it fits in 32 bits.
     pub cycle: Tick,
@@ -132,6 +139,7 @@ pub struct InserterSpec {
 
 /// How an inserter finds its source and its target.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Ends {
     /// By name. Neither is a vehicle.
     Named {
@@ -158,6 +166,7 @@ impl Ends {
 
 /// A connection to a grid. All of an entity's are to the same one.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct ElectricSpec {
     /// The grid that it draws from.
     pub grid: GridId,
@@ -167,6 +176,7 @@ pub struct ElectricSpec {
 
 /// Turns fuel into energy.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct BurnerSpec {
     /// What it burns. Only items with a fuel value pass.
     pub filter: FilterId,
@@ -181,6 +191,7 @@ impl BurnerSpec {
 
 /// Supplies a grid.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct GeneratorSpec {
     /// The most that it gives.
     pub power: Power,
@@ -190,6 +201,7 @@ pub struct GeneratorSpec {
 
 /// Stores a grid's surplus.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct AccumulatorSpec {
     /// The most that it holds.
     pub capacity: Energy,
@@ -201,6 +213,7 @@ pub struct AccumulatorSpec {
 
 /// Drives round a route. Its entity has an `at`.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct VehicleSpec {
     /// Tiles a second; never zero.
     pub speed: Ratio,
@@ -212,6 +225,7 @@ pub struct VehicleSpec {
 
 /// A vehicle's cells.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct BatterySpec {
     /// How many it has when fully charged; at least 1.
     pub cells: u16,
@@ -223,6 +237,7 @@ pub struct BatterySpec {
 
 /// One stop of a route.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct StopSpec {
     /// A building.
     pub stop: Link,
@@ -234,6 +249,7 @@ pub struct StopSpec {
 
 /// Turns a vehicle into an item and back. All three items are in the entity's store.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct DockSpec {
     /// What an entering vehicle becomes.
     pub takes: ItemId,
@@ -245,6 +261,7 @@ pub struct DockSpec {
 
 /// Moves from tile to tile. Its entity has an `at`, on open ground that nothing else takes.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct HopperSpec {
     /// From take-off to landing: at least 1 tick, and it fits in 32 bits.
     pub hop: Tick,

@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use xxhash_rust::xxh3::xxh3_64_with_seed;
+use twox_hash::XxHash3_64;
 
 use super::assembly::{Assembled, Member, Roster};
 use super::{BrainId, Controllers, Input, Memory, Part, SpatialIndex};
@@ -71,7 +71,8 @@ impl<'a> Mind<'a> {
     pub fn random(&mut self, bound: u64) -> u64 {
         let words = [self.id().get(), self.now().0, self.draws].map(u64::to_le_bytes);
         self.draws += 1;
-        ((u128::from(xxh3_64_with_seed(words.as_flattened(), self.around.seed)) * u128::from(bound)) >> 64) as u64
+        let bits = XxHash3_64::oneshot_with_seed(self.around.seed, words.as_flattened());
+        ((u128::from(bits) * u128::from(bound)) >> 64) as u64
     }
 
     /// What the brain last remembered.

@@ -57,11 +57,11 @@ macro_rules! parts {
         }
 
         impl $crate::brains::Parts for $name {
-            const RULES: &'static [$crate::brains::PartRule<'static>] = &[$($crate::brains::PartRule {
-                name: stringify!($field),
-                count: $crate::parts!(@count $count),
-                form: <$anatomy as $crate::brains::Anatomy>::FORM,
-            }),+];
+            const RULES: &'static [$crate::brains::PartRule<'static>] = &[$($crate::brains::PartRule::new(
+                stringify!($field),
+                $crate::parts!(@count $count),
+                <$anatomy as $crate::brains::Anatomy>::FORM,
+            )),+];
 
             #[inline]
             fn gather(mut seen: &[$crate::brains::Seen]) -> Self {
@@ -146,14 +146,23 @@ impl Anatomy for Body {
 
 #[doc(hidden)]
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub struct PartRule<'a> {
     pub name: &'a str,
     pub count: Count,
     pub form: Form,
 }
 
+impl<'a> PartRule<'a> {
+    /// The rule for the parts of this name.
+    pub const fn new(name: &'a str, count: Count, form: Form) -> Self {
+        Self { name, count, form }
+    }
+}
+
 #[doc(hidden)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Count {
     One,
     Optional,
@@ -162,6 +171,7 @@ pub enum Count {
 
 #[doc(hidden)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Form {
     Hopper,
     Body,

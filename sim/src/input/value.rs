@@ -14,6 +14,7 @@ pub struct Span {
 /// A value and where it was written. The place is neither saved nor compared.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(transparent)]
+#[non_exhaustive]
 pub struct Node {
     /// The value.
     pub value: Value,
@@ -41,6 +42,7 @@ impl PartialEq for Node {
 
 /// What TOML, JSON and a Python dict have in common.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub enum Value {
     /// `true` or `false`.
     Bool(bool),
@@ -69,6 +71,7 @@ impl Value {
 
 /// A key and its value.
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Entry {
     /// The key.
     pub key: Box<str>,

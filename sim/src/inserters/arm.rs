@@ -15,7 +15,7 @@ use crate::blueprint::InserterSpec;
 use crate::catalog::Kinds;
 use crate::clock::{Shift, WorkTime};
 use crate::content::{FilterId, ItemId};
-use crate::power::Mains;
+use crate::power::{Capacitor, Mains, shift};
 use crate::slots::{End, Hand, Shelves, SlotId, Slots, Stock, Watch};
 use crate::status::Status;
 use crate::units::{Power, Tick};
@@ -180,6 +180,21 @@ impl Inserter {
             || self.phase == S::WAITING && may_go_on()
     }
 
+    /// Whether a try at `S` could change anything.
+    #[inline(always)]
+    pub(super) fn has_work<S: Step>(
+        &self,
+        kinds: &[InserterKind],
+        capacitor: Option<&Capacitor>,
+        now: Tick,
+        shelves: &Shelves,
+    ) -> bool {
+        if self.phase == S::ARRIVING {
+            return self.swing_end <= shift(capacitor, kinds[self.kind].power, now).end;
+        }
+        self.phase == S::WAITING && S::is_worth_a_bid(self, &kinds[self.kind], shelves)
+    }
+
     /// After a try at `S`: swings on if that is done, and otherwise waits.
     #[inline(always)]
     pub(super) fn go_on<S: Step>(&mut self, kind: &InserterKind, mains: &mut Mains) {
@@ -212,6 +227,9 @@ pub(super) trait Step: 'static {
     /// The ring at this end, if other inserters act on it in the same pass.
     fn contested_ring(inserter: &Inserter, slots: &Slots) -> Option<SlotId>;
 
+    /// Starts to load what `act` will read.
+    fn prefetch(inserter: &Inserter, slots: &Slots);
+
     /// Whether it could achieve anything if its turn came first.
     fn is_worth_a_bid(inserter: &Inserter, kind: &InserterKind, shelves: &Shelves) -> bool;
 
@@ -233,6 +251,11 @@ impl Step for Drop {
     #[inline(always)]
     fn contested_ring(inserter: &Inserter, slots: &Slots) -> Option<SlotId> {
         Some(inserter.target.ring).filter(|&ring| slots.traits(ring).room_is_contested())
+    }
+
+    #[inline(always)]
+    fn prefetch(Inserter { target, .. }: &Inserter, slots: &Slots) {
+        slots.prefetch_with_ring(target.slot, target.ring);
     }
 
     #[inline(always)]
@@ -266,6 +289,12 @@ impl Step for Grab {
     #[inline(always)]
     fn contested_ring(inserter: &Inserter, slots: &Slots) -> Option<SlotId> {
         Some(inserter.source.ring).filter(|&ring| slots.traits(ring).items_are_contested())
+    }
+
+    #[inline(always)]
+    fn prefetch(Inserter { source, target, .. }: &Inserter, slots: &Slots) {
+        slots.prefetch_with_ring(source.slot, source.ring);
+        slots.prefetch(target.slot);
     }
 
     #[inline(always)]

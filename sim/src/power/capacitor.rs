@@ -55,9 +55,12 @@ impl Capacitor {
     /// Takes this tick's energy.
     #[inline(always)]
     pub fn receive(&mut self, energy: Energy) {
-        let (wanted, got) = (self.demand.0.saturating_sub(self.drain.0), energy.0.saturating_sub(self.drain.0));
+        if self.demand <= self.drain || energy.0 >= self.demand.0 {
+            self.just_lost = 0;
+            return;
+        }
+        let (wanted, got) = (self.demand.0 - self.drain.0, energy.0.saturating_sub(self.drain.0));
         let worked = match got.checked_mul(WorkTime::TICK.0) {
-            _ if got >= wanted => WorkTime::TICK.0,
             Some(scaled) => scaled / wanted,
             None => ((u128::from(got) << WorkTime::FRACTION_BITS) / u128::from(wanted)) as u64,
         };
@@ -75,6 +78,15 @@ impl Capacitor {
         let Shift { begin, end } = Shift::full(now);
         let lost_before = self.lost.0.wrapping_sub(self.just_lost.into());
         Shift { begin: WorkTime(begin.0.wrapping_sub(lost_before)), end: WorkTime(end.0.wrapping_sub(self.lost.0)) }
+    }
+}
+
+/// The shift of a component that draws `power` while it works, on an entity with this capacitor or none.
+#[inline(always)]
+pub(crate) fn shift(capacitor: Option<&Capacitor>, power: Power, now: Tick) -> Shift {
+    match capacitor {
+        Some(capacitor) if power != Power::ZERO => capacitor.shift(now),
+        _ => Shift::full(now),
     }
 }
 
@@ -126,13 +138,9 @@ pub(crate) struct Mains<'a> {
 }
 
 impl Mains<'_> {
-    /// The shift of a component that draws this much while it works.
     #[inline(always)]
     pub fn shift(&self, power: Power) -> Shift {
-        match &self.capacitor {
-            Some(capacitor) if power != Power::ZERO => capacitor.shift(self.now),
-            _ => Shift::full(self.now),
-        }
+        shift(self.capacitor.as_deref(), power, self.now)
     }
 
     /// Adds a component's power to the demand when it begins to draw, and takes it off when it ends.

@@ -9,7 +9,6 @@ use serde::{Deserialize, Serialize};
 
 use super::{Burner, Capacitor, Demand};
 use crate::content::GridId;
-use crate::counters::Counters;
 use crate::entity::Disabled;
 use crate::units::{Energy, Power};
 
@@ -132,14 +131,14 @@ pub(super) fn sum<const N: usize>(parts: [Energy; N]) -> Energy {
 #[resource(transient)]
 pub(crate) struct Balances {
     pub(super) by_grid: Vec<Balance>,
-    delivered: Counters,
+    delivered: Vec<u64>,
     /// Whether a capacitor may still remember a shortage.
     was_short: bool,
 }
 
 impl Balances {
     pub fn new() -> Self {
-        Self { by_grid: Vec::new(), delivered: Counters::new(0), was_short: true }
+        Self { by_grid: Vec::new(), delivered: Vec::new(), was_short: true }
     }
 }
 
@@ -157,23 +156,27 @@ pub(super) fn serve_demand(
 
     let is_short = by_grid.iter().any(|balance| balance.fraction.is_some());
     if std::mem::replace(was_short, is_short) || is_short {
-        delivered.grow(by_grid.len());
         delivered.clear();
-        delivered.prepare();
-        consumers.par_for_each(|(capacitor, has_burner)| {
-            let Some(grid) = capacitor.grid() else { return };
-            let share = by_grid[grid.index()].share(capacitor.demand);
-            delivered.add(grid.index(), share.0);
-            if !has_burner {
-                capacitor.receive(share);
-            }
-        });
+        delivered.resize(by_grid.len(), 0);
+        let by_grid = &by_grid[..];
+        consumers.par_for_each_with(
+            &mut delivered[..],
+            #[inline(always)]
+            move |(capacitor, has_burner), delivered| {
+                let Some(grid) = capacitor.grid() else { return };
+                let share = by_grid[grid.index()].share(capacitor.demand);
+                delivered.add(grid.index(), share.0);
+                if !has_burner {
+                    capacitor.receive(share);
+                }
+            },
+        );
     }
 
     for (index, balance) in by_grid.iter_mut().enumerate() {
         let grid = GridId(index as u16);
         let demand = demand.of(grid);
-        let delivered = balance.fraction.map_or(demand.per_tick(), |_| Energy(delivered.sum(index)));
+        let delivered = balance.fraction.map_or(demand.per_tick(), |_| Energy(delivered[index]));
         balance.call_on_suppliers(delivered);
         let before = grids.figures(grid);
         let figures = balance.record(demand, delivered, before);

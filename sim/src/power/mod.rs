@@ -11,7 +11,7 @@ mod supply;
 use cogline_ecs::{IntoSystem, Schedule};
 
 pub(crate) use self::burner::Burner;
-pub(crate) use self::capacitor::{Capacitor, Demand, Mains};
+pub(crate) use self::capacitor::{Capacitor, Demand, Mains, shift};
 pub use self::grid::GridFigures;
 pub(crate) use self::grid::{Balances, Grids};
 pub(crate) use self::supply::{Accumulator, Generator};

@@ -8,7 +8,7 @@ use super::kind::{MachineKind, MachineKindId};
 use super::plan::{Exact, Plan};
 use crate::clock::{Shift, WorkTime};
 use crate::content::{ItemId, RecipeId};
-use crate::power::Mains;
+use crate::power::{Capacitor, Mains, shift};
 use crate::slots::{SlotId, Slots, Stock};
 use crate::status::Status;
 use crate::units::{Power, Tick};
@@ -106,10 +106,28 @@ impl Craft {
         self.is_crafting().then(|| shift.ticks_until(self.end().rounded_up()))
     }
 
+    /// Whether it needs power to start, and has not asked for it yet.
     #[inline(always)]
-    pub(super) fn ask_for_power(&mut self, kind: &MachineKind, slots: &Slots, mains: &mut Mains) {
-        if !self.draws && kind.power != Power::ZERO && self.can_start(kind, slots) {
-            self.set_draws(true, kind, mains);
+    pub(super) fn wants_power(&self, kinds: &[MachineKind], slots: &Slots) -> bool {
+        !self.draws && kinds[self.kind].power != Power::ZERO && self.can_start(&kinds[self.kind], slots)
+    }
+
+    #[inline(always)]
+    pub(super) fn ask_for_power(&mut self, kinds: &[MachineKind], slots: &Slots, mains: &mut Mains) {
+        if self.wants_power(kinds, slots) {
+            self.set_draws(true, &kinds[self.kind], mains);
+        }
+    }
+
+    /// Whether `work` could change anything, if no earlier machine of its entity does.
+    #[inline(always)]
+    pub(super) fn has_work(&self, kind: &MachineKind, slots: &Slots, capacitor: Option<&Capacitor>, now: Tick) -> bool {
+        match self.phase {
+            Phase::Crafting => self.end().rounded_up() <= shift(capacitor, kind.power, now).end,
+            _ if self.draws => true,
+            // One that could start would have asked for power.
+            Phase::Idle => kind.power == Power::ZERO && self.next_plan(kind, slots, None).is_some(),
+            Phase::Finished => kind.plan(self.ingredient).is_none_or(|plan| self.has_room(plan, slots)),
         }
     }
 
@@ -223,24 +241,30 @@ impl Craft {
 
     #[inline(always)]
     fn has_room(&self, plan: &Plan, slots: &Slots) -> bool {
-        plan.ports(self.places(), slots).all(
-            #[inline(always)]
-            |(port, slot)| port.has_room(slot),
-        )
+        for (port, slot) in plan.ports(self.places(), slots) {
+            if !port.has_room(slot) {
+                return false;
+            }
+        }
+        true
     }
 
     #[inline(always)]
     fn deliver(&self, plan: &Plan, ring: SlotId, stock: &Stock) {
-        for (port, slot) in plan.ports(self.places(), stock.slots).filter(|(port, _)| port.gives > 0) {
-            stock.assign(slot, port.item, port.capacity);
-            stock.produce(ring, slot, port.gives);
+        for (port, slot) in plan.ports(self.places(), stock.slots) {
+            if port.gives > 0 {
+                stock.assign(slot, port.item, port.capacity);
+                stock.produce(ring, slot, port.gives);
+            }
         }
     }
 
     #[inline(always)]
     fn take_ingredients(&self, plan: &Plan, ring: SlotId, stock: &Stock) {
-        for (port, slot) in plan.ports(self.places(), stock.slots).filter(|(port, _)| port.takes > 0) {
-            stock.consume(ring, slot, port.takes);
+        for (port, slot) in plan.ports(self.places(), stock.slots) {
+            if port.takes > 0 {
+                stock.consume(ring, slot, port.takes);
+            }
         }
     }
 

@@ -127,15 +127,19 @@ impl Plan {
     #[inline(always)]
     pub fn ports<'a>(
         &'a self,
-        mut places: [SlotId; 2],
+        [mut own, mut stored]: [SlotId; 2],
         slots: &'a Slots,
     ) -> impl Iterator<Item = (&'a Port, &'a Slot)> {
-        self.ports.iter().map(move |port| {
-            let place = &mut places[usize::from(port.in_store)];
-            for _ in 0..port.steps {
-                *place = slots[*place].next;
-            }
-            (port, &slots[*place])
-        })
+        self.ports.iter().map(
+            #[inline(always)]
+            move |port| {
+                let mut place = if port.in_store { stored } else { own };
+                for _ in 0..port.steps {
+                    place = slots[place].next;
+                }
+                (own, stored) = if port.in_store { (own, place) } else { (place, stored) };
+                (port, &slots[place])
+            },
+        )
     }
 }

@@ -3,7 +3,7 @@
 use std::ops::Index;
 use std::sync::atomic::{AtomicBool, AtomicU16, Ordering::Relaxed};
 
-use cogline_ecs::{Reflect, Resource};
+use cogline_ecs::{Reflect, Resource, prefetch};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -11,11 +11,11 @@ use super::{Changes, Role, SlotFilter};
 use crate::content::ItemId;
 
 /// Slots that share one flag for "something here is promised".
-const BLOCK: usize = 256;
+const BLOCK: usize = 64;
 /// Promises that one vector instruction tests.
 const RUN: usize = 8;
 /// Below this many blocks, threads cost more than they save.
-const BLOCKS_FOR_A_THREAD: usize = 256;
+const BLOCKS_FOR_A_THREAD: usize = 1024;
 
 /// A position in the array.
 #[derive(Reflect, Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -109,10 +109,16 @@ impl Traits {
     const SECOND_TAKER: u8 = Self::TAKER << 1;
     const DROPPER: u8 = 1 << 4;
     const SECOND_DROPPER: u8 = Self::DROPPER << 1;
+    const CHOICE: u8 = 1 << 6;
 
     /// Whether it has input or fuel slots.
     pub fn has_inputs(self) -> bool {
         self.0 & Self::INPUTS != 0
+    }
+
+    /// Whether what an input slot takes may depend on what the output slots hold, as in a furnace.
+    pub fn has_choice(self) -> bool {
+        self.0 & Self::CHOICE != 0
     }
 
     /// Whether any inserter takes from it or drops into it.
@@ -130,8 +136,9 @@ impl Traits {
         self.0 & Self::SECOND_DROPPER != 0
     }
 
-    fn note_role(&mut self, role: Role) {
+    fn note_slot(&mut self, filter: SlotFilter, role: Role) {
         self.0 |= match role {
+            Role::Input if filter != SlotFilter::OWN_ITEM => Self::INPUTS | Self::CHOICE,
             Role::Input | Role::Fuel => Self::INPUTS,
             Role::Chest | Role::Output => Self::FINITE,
             Role::Source | Role::Sink | Role::Store => 0,
@@ -193,6 +200,21 @@ impl Slots {
         })
     }
 
+    /// Starts to load a slot and the next few.
+    #[inline(always)]
+    pub fn prefetch(&self, slot: SlotId) {
+        prefetch(self.slots.as_ptr().wrapping_add(slot.index()));
+        prefetch(self.slots.as_ptr().wrapping_add(slot.index() + 3));
+    }
+
+    /// As `prefetch`, with what is kept beside the slot and its ring.
+    #[inline(always)]
+    pub fn prefetch_with_ring(&self, slot: SlotId, ring: SlotId) {
+        self.prefetch(slot);
+        prefetch(self.promised.as_ptr().wrapping_add(slot.index()));
+        prefetch(self.traits.as_ptr().wrapping_add(ring.index()));
+    }
+
     pub fn first_free(&self) -> SlotId {
         self.first_free
     }
@@ -231,7 +253,7 @@ impl Slots {
     /// Works out a ring's traits from its slots. Its inserters are noted afterwards.
     pub fn survey(&mut self, ring: SlotId, role: impl Fn(SlotFilter) -> Role) {
         let mut traits = Traits::default();
-        self.ring(ring).for_each(|slot| traits.note_role(role(slot.filter)));
+        self.ring(ring).for_each(|slot| traits.note_slot(slot.filter, role(slot.filter)));
         self.traits[ring.index()] = traits;
     }
 

@@ -63,10 +63,10 @@ impl Shelves<'_> {
     /// How many items can be taken from a slot from outside.
     #[inline(always)]
     pub fn available(&self, slot: &Slot) -> u16 {
-        match self.role(slot) {
-            Role::Chest | Role::Output => slot.count() - self.slots.promised(slot),
-            Role::Source => slot.capacity(),
-            Role::Sink | Role::Input | Role::Fuel | Role::Store => 0,
+        match slot.count() {
+            _ if slot.filter == SlotFilter::SOURCE => slot.capacity(),
+            count @ 1.. if matches!(self.role(slot), Role::Chest | Role::Output) => count - self.slots.promised(slot),
+            _ => 0,
         }
     }
 
@@ -77,6 +77,7 @@ impl Shelves<'_> {
             SlotFilter::ANY | SlotFilter::OWN_ITEM if slot.item() == item => slot.capacity(),
             SlotFilter::ANY if slot.count() == 0 => self.content[item].stack,
             SlotFilter::SINK => slot.capacity(),
+            SlotFilter::ANY | SlotFilter::OWN_ITEM | SlotFilter::OUTPUT => 0,
             filter => match self.filters.object(filter) {
                 Some(object) if !slot.holds_other_than(item) => self.limit_by_object(object, slot, item),
                 _ => 0,
@@ -119,7 +120,7 @@ impl Shelves<'_> {
         let mut refused = ItemId::NONE;
         for slot in self.slots.ring(source.slot) {
             let item = slot.item();
-            if item == refused || self.available(slot) == 0 {
+            if slot.filter == SlotFilter::OWN_ITEM || item == refused || self.available(slot) == 0 {
                 continue;
             }
             let room = if self.allows(filter, item) { self.room(target, item, most) } else { 0 };
@@ -166,6 +167,7 @@ impl<'a> Stock<'a> {
     }
 
     /// Takes items that are [available](Shelves::available) from one slot of a ring.
+    #[inline(always)]
     pub fn take(&self, ring: SlotId, slot: &Slot, count: u16) {
         if self.role(slot) == Role::Source {
             self.ledger.produce(slot.item(), count.into());
@@ -175,8 +177,8 @@ impl<'a> Stock<'a> {
         }
     }
 
-    /// Takes up to `wanted` of the item in the slot `first`, from that slot on, and says how many that was. They
-    /// stay in their slots, out of reach, until [`Slots::keep_promises`].
+    /// Takes up to `wanted` of the item in the slot `first`, from that slot on, and says how many that was. Those
+    /// that bear on the room that other grabs see stay in their slots, out of reach, until [`Slots::keep_promises`].
     #[inline(always)]
     pub fn reserve(&self, source: &mut End, first: &Slot, wanted: u16) -> u16 {
         let (item, mut lacking) = (first.item(), wanted);
@@ -186,11 +188,11 @@ impl<'a> Stock<'a> {
                 continue;
             }
             let role = self.role(slot);
-            if role == Role::Source {
-                self.ledger.produce(item, count.into());
-            } else {
+            if role == Role::Chest || role == Role::Output && self.slots.traits(source.ring).has_choice() {
                 self.slots.promise(slot, count);
                 self.slots.changes.note(Watch::emptied(source.ring));
+            } else {
+                self.take(source.ring, slot, count);
             }
             source.remember(slot, role);
             lacking -= count;

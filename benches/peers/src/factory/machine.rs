@@ -119,6 +119,8 @@ impl Machines {
             let start = match craft.phase {
                 Phase::Crafting if craft.due > end => continue,
                 Phase::Crafting => craft.due,
+                // One that could start would have asked for power.
+                Phase::Idle if !craft.draws => continue,
                 _ => begin,
             };
             let kind = &plant.machine_kinds[usize::from(craft.kind)];

@@ -131,7 +131,7 @@ impl Slots {
         })
     }
 
-    /// Promises up to `wanted` of the item in slot `first`, from that slot on.
+    /// Takes up to `wanted` of the item in slot `first`, from that slot on. A chest's items are only promised.
     #[inline]
     pub fn reserve(&self, source: &mut u32, first: u32, wanted: u16, totals: &mut Totals) -> Hand {
         let mut hand = Hand { item: self[first].item(), count: 0 };
@@ -142,6 +142,8 @@ impl Slots {
             }
             if slot.role == Role::Source {
                 totals.produced[usize::from(hand.item)] += u64::from(count);
+            } else if slot.role == Role::Output {
+                slot.set_count(slot.count() - count);
             } else {
                 slot.promised.store(slot.promised.load(Relaxed) + count, Relaxed);
                 totals.promises.push(id);

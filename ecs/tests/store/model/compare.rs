@@ -105,6 +105,13 @@ impl Trial {
         );
         assert_visits!(
             world,
+            Option<&Charge>,
+            With<Flag>,
+            |charge: Option<&Charge>| charge.map(|charge| charge.0),
+            awake().filter(|(_, row)| row.has_flag).map(|(entity, row)| (entity, row.charge))
+        );
+        assert_visits!(
+            world,
             (&Machine, Instance, Option<&Charge>),
             Without<Flag>,
             |(machine, index, charge): (&Machine, usize, Option<&Charge>)| (

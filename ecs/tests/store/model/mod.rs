@@ -38,6 +38,17 @@ struct Trial {
     /// Calls of the add hook of `Note`, less those of its remove hook.
     notes_by_hooks: Arc<AtomicI64>,
     checkpoint: Option<(World, Naive, i64)>,
+    is_rich: bool,
+}
+
+impl Trial {
+    fn enrich(&mut self) {
+        let (on_add, on_remove) = (self.notes_by_hooks.clone(), self.notes_by_hooks.clone());
+        self.world.on_add::<Note>(move |_, _, _, _| _ = on_add.fetch_add(1, Relaxed));
+        self.world.on_remove::<Note>(move |_, _, _, _| _ = on_remove.fetch_sub(1, Relaxed));
+        // A rollback would take the hooks away.
+        (self.is_rich, self.checkpoint) = (true, None);
+    }
 }
 
 /// Returns the final state hash.
@@ -52,16 +63,18 @@ fn run(seed: u64, layout: Layout, segment_rows: usize) -> u64 {
         watcher: compare::watcher(),
         notes_by_hooks: Arc::default(),
         checkpoint: None,
+        is_rich: false,
     };
-    let (on_add, on_remove) = (trial.notes_by_hooks.clone(), trial.notes_by_hooks.clone());
-    trial.world.on_add::<Note>(move |_, _, _, _| _ = on_add.fetch_add(1, Relaxed));
-    trial.world.on_remove::<Note>(move |_, _, _, _| _ = on_remove.fetch_sub(1, Relaxed));
     trial.compare_changes();
 
-    for _phase in 0..4 {
+    for phase in 0..5 {
+        if phase == seed % 3 {
+            trial.enrich();
+        }
         // Each phase leaves some operations out and favours others, which reaches states that an even mix never does.
-        let mix: Vec<_> = operations::ALL
+        let mix: Vec<_> = operations::PLAIN
             .iter()
+            .chain(operations::RICH.iter().filter(|_| trial.is_rich))
             .flat_map(|&(operation, weight)| {
                 std::iter::repeat_n(operation, weight * [0, 1, 1, 5].choose(&mut trial.random).unwrap())
             })

@@ -4,6 +4,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use cogline_ecs::{All, ChildOf, Commands, Entity, EntityBuilder, Instance, World};
 use rand::Rng;
+use rand::seq::SliceRandom;
 
 use super::naive::Row;
 use super::{Heat, Likes, Note, Trial};
@@ -12,23 +13,30 @@ use crate::{Charge, Flag, Machine};
 type Operation = fn(&mut Trial);
 
 /// Each with its usual weight.
-pub const ALL: [(Operation, usize); 17] = [
-    (Trial::spawn, 12),
+pub const PLAIN: [(Operation, usize); 10] = [
+    (Trial::spawn_bundles, 4),
     (Trial::spawn_batch, 1),
     (Trial::despawn, 8),
     (Trial::despawn_stretch, 1),
     (Trial::toggle_charge, 10),
     (Trial::charge_stretch, 1),
+    (Trial::toggle_dormant, 1),
+    (Trial::write_in_parallel, 1),
+    (Trial::write_to_listed, 1),
+    (Trial::regroup_or_fork, 1),
+];
+
+/// Those that bring in instances, drops, watchers or relationships, any of which turns some short cuts off.
+pub const RICH: [(Operation, usize); 10] = [
+    (Trial::spawn, 12),
     (Trial::edit_machines, 14),
     (Trial::edit_notes, 8),
     (Trial::edit_heats, 10),
     (Trial::edit_cells, 6),
     (Trial::link, 6),
-    (Trial::toggle_dormant, 3),
+    (Trial::toggle_dormant, 2),
     (Trial::clone_or_move, 3),
-    (Trial::write_in_parallel, 1),
     (Trial::command_in_parallel, 1),
-    (Trial::regroup_or_fork, 1),
     (Trial::compare_changes, 1),
 ];
 
@@ -54,8 +62,8 @@ impl Trial {
 
     fn living(&mut self) -> Entity {
         self.stretch(1).pop().unwrap_or_else(|| {
-            self.spawn();
-            Entity::from_id(self.naive.spawned)
+            self.world.spawn(());
+            self.naive.spawn(Row::default())
         })
     }
 
@@ -75,6 +83,26 @@ impl Trial {
         assert_eq!(builder.spawn(&mut self.world).unwrap(), expected);
     }
 
+    fn spawn_bundles(&mut self) {
+        for charge in 0..self.below(4) as u32 {
+            let (charged, machines) = (Row { charge: Some(charge), ..Row::default() }, self.numbers());
+            let (entity, row) = match self.below(if self.is_rich { 5 } else { 3 }) {
+                0 => (self.world.spawn(Charge(charge)), charged),
+                1 => (self.world.spawn((Flag, Charge(charge))), Row { has_flag: true, ..charged }),
+                2 => (self.world.spawn(Flag), Row { has_flag: true, ..Row::default() }),
+                3 => {
+                    let bundle = (machines.iter().copied().map(Machine).collect::<Vec<_>>(), Charge(charge));
+                    (self.world.spawn(bundle), Row { machines, ..charged })
+                }
+                _ => {
+                    let row = Row { notes: vec!["new".into()], heats: vec![3], ..charged };
+                    (self.world.spawn((Note("new".into()), Charge(charge), Heat(3))), row)
+                }
+            };
+            assert_eq!(entity, self.naive.spawn(row));
+        }
+    }
+
     fn spawn_batch(&mut self) {
         let (charges, has_flag) = (0..self.below(150) as u32, self.random.random::<bool>());
         let spawned = if has_flag {
@@ -92,8 +120,17 @@ impl Trial {
     }
 
     fn despawn_stretch(&mut self) {
-        for entity in self.stretch(90).into_iter().filter(|entity| entity.id() % 11 != 0) {
-            assert_eq!(self.world.despawn(entity).is_ok(), self.naive.despawn(entity));
+        let mut entities = self.stretch(90);
+        entities.retain(|entity| entity.id() % 11 != 0);
+        entities.extend([self.any(), self.any()]);
+        if self.random.random() {
+            entities.shuffle(&mut self.random);
+        }
+        let living = entities.iter().filter(|&&entity| self.naive.despawn(entity)).count();
+        if self.random.random() {
+            assert_eq!(self.world.despawn_batch(entities), living);
+        } else {
+            assert_eq!(entities.into_iter().filter(|&entity| self.world.despawn(entity).is_ok()).count(), living);
         }
     }
 
@@ -115,11 +152,12 @@ impl Trial {
             let holders = entities.iter().filter_map(|&entity| self.row(entity).charge.take()).count();
             return assert_eq!(self.world.remove_batch::<Charge>(named), holders);
         }
-        assert_eq!(self.world.insert_batch(named.clone().map(|entity| (entity, Charge(1)))), entities.len());
-        assert_eq!(self.world.insert_batch(named.map(|entity| (entity, Machine(2)))), entities.len());
-        for entity in entities {
-            self.row(entity).charge = Some(1);
-            self.row(entity).machines.push(2);
+        let charges = named.clone().map(|entity| (entity, Charge(entity.id() as u32)));
+        assert_eq!(self.world.insert_batch(charges), entities.len());
+        entities.iter().for_each(|&entity| self.row(entity).charge = Some(entity.id() as u32));
+        if self.is_rich {
+            assert_eq!(self.world.insert_batch(named.map(|entity| (entity, Machine(2)))), entities.len());
+            entities.iter().for_each(|&entity| self.row(entity).machines.push(2));
         }
     }
 
@@ -252,6 +290,17 @@ impl Trial {
             for heat in row.heats.iter_mut().filter(|heat| **heat % 7 == 0) {
                 *heat += 1;
                 row.is_heat_changed = true;
+            }
+        }
+    }
+
+    /// Some entities come twice, and some are gone.
+    fn write_to_listed(&mut self) {
+        let entities: Vec<_> = (0..self.below(200)).map(|_| self.any()).collect();
+        self.world.query::<&mut Charge>().for_each_of(entities.iter().copied(), |charge| charge.0 += 1);
+        for entity in entities {
+            if let Some(Row { charge: Some(charge), is_dormant: false, .. }) = self.naive.rows.get_mut(&entity) {
+                *charge += 1;
             }
         }
     }

@@ -112,7 +112,7 @@ pub fn reseal(mut file: Vec<u8>) -> Vec<u8> {
     if file.len() >= 28 {
         let length = file.len() as u64;
         file[20..28].copy_from_slice(&length.to_le_bytes());
-        let checksum = xxhash_rust::xxh3::xxh3_64(&file[20..]);
+        let checksum = twox_hash::XxHash3_64::oneshot(&file[20..]);
         file[12..20].copy_from_slice(&checksum.to_le_bytes());
     }
     file

@@ -102,6 +102,17 @@ fn bad_arguments_are_refused_before_anything_is_run_or_written() {
 }
 
 #[test]
+fn a_read_only_file_is_refused_before_the_run() {
+    let folder = Folder::with("works.toml", WORKS);
+    fs::write(folder.path("a.csv"), "kept").unwrap();
+    let mut permissions = fs::metadata(folder.path("a.csv")).unwrap().permissions();
+    permissions.set_readonly(true);
+    fs::set_permissions(folder.path("a.csv"), permissions).unwrap();
+    assert!(folder.cogline("run works.toml --ticks 9999h --csv a.csv").refused().contains("read-only"));
+    assert_eq!(folder.read("a.csv"), "kept");
+}
+
+#[test]
 fn a_run_of_nothing_still_writes_its_files() {
     let folder = Folder::with("empty.toml", "");
     let finished = folder.cogline("run empty.toml --ticks 0 --csv a.csv --report a.html");

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use cogline_ecs::snapshot::{State, Value};
 use serde::Serialize;
-use xxhash_rust::xxh3::xxh3_64;
+use twox_hash::XxHash3_64;
 
 use super::words::{Words, fields, joules, number, word};
 use crate::blueprint::Action;
@@ -117,5 +117,5 @@ fn buttons(input: Input) -> String {
 
 /// Stands for what is too long to show.
 fn checksum(value: &impl Serialize) -> Value {
-    word(format_args!("checksum {:016x}", xxh3_64(&serde_json::to_vec(value).unwrap_or_default())))
+    word(format_args!("checksum {:016x}", XxHash3_64::oneshot(&serde_json::to_vec(value).unwrap_or_default())))
 }
