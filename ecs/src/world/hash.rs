@@ -1,6 +1,7 @@
 //! The state hash: xxh3 over the world's contents in an order that no layout or history can change.
 
 use std::hash::Hasher;
+use std::ops::Range;
 
 use twox_hash::XxHash3_64;
 
@@ -58,21 +59,39 @@ impl Stream {
 }
 
 /// Hashes ascending ids as their longest stretches of consecutive numbers, of which most worlds have few.
-fn hash_ids<'a>(lists: impl Iterator<Item = &'a [Entity]>) -> u64 {
-    let (mut stream, mut stretch) = (Stream::default(), 0..0);
-    for ids in lists {
+#[derive(Default)]
+struct IdStream {
+    stream: Stream,
+    stretch: Range<u64>,
+}
+
+impl IdStream {
+    #[inline]
+    fn push(&mut self, ids: &[Entity]) {
         let is_consecutive = ids[ids.len() - 1].id() - ids[0].id() == ids.len() as u64 - 1;
         for part in ids.chunks(if is_consecutive { ids.len() } else { 1 }) {
-            if part[0].id() != stretch.end {
-                stream.number(stretch.start);
-                stream.number(stretch.end);
-                stretch.start = part[0].id();
+            if part[0].id() != self.stretch.end {
+                self.end_stretch();
+                self.stretch.start = part[0].id();
             }
-            stretch.end = part[0].id() + part.len() as u64;
+            self.stretch.end = part[0].id() + part.len() as u64;
         }
     }
-    stream.number(stretch.start);
-    stream.number(stretch.end);
+
+    fn end_stretch(&mut self) {
+        self.stream.number(self.stretch.start);
+        self.stream.number(self.stretch.end);
+    }
+
+    fn finish(mut self) -> u64 {
+        self.end_stretch();
+        self.stream.finish()
+    }
+}
+
+fn hash_ids<'a>(lists: impl Iterator<Item = &'a [Entity]>) -> u64 {
+    let mut stream = IdStream::default();
+    lists.for_each(|ids| stream.push(ids));
     stream.finish()
 }
 
@@ -96,8 +115,7 @@ impl World {
             if store.descriptor.persistence == Persistence::State && store.columns().any(|column| column.holders() > 0)
             {
                 stream.text(&store.descriptor.name);
-                stream.number(hash_ids(storage.holder_runs(store).map(|run| storage.ids(&run))));
-                stream.number(self.hash_values(store)?);
+                self.hash_holders_and_values(store)?.into_iter().for_each(|hash| stream.number(hash));
             }
         }
         let mut resources: Vec<_> = self.resources.values().collect();
@@ -110,9 +128,12 @@ impl World {
         Ok(stream.finish())
     }
 
-    fn hash_values(&self, store: &Store) -> Result<u64> {
+    /// Both in one walk, as merging interleaved tables costs more than hashing them.
+    fn hash_holders_and_values(&self, store: &Store) -> Result<[u64; 2]> {
+        let mut holders = IdStream::default();
         let (descriptor, mut values, mut counts) = (&store.descriptor, Stream::default(), Stream::default());
         for (segment, rows) in self.storage.holder_runs(store) {
+            holders.push(self.storage.ids(&(segment, rows.clone())));
             let Some(column) = store.column(segment) else { continue };
             if descriptor.is_multi {
                 rows.clone().filter_map(|row| column.slots(row)).for_each(|slots| counts.number(slots.len() as u64));
@@ -133,6 +154,6 @@ impl World {
             }
         }
         values.number(counts.finish());
-        Ok(values.finish())
+        Ok([holders.finish(), values.finish()])
     }
 }
