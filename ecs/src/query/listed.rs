@@ -11,6 +11,8 @@ use crate::storage::{Location, Regularity, SegmentId};
 
 /// How many entities are found before any is touched.
 const GROUP: usize = 64;
+/// A world whose entities would fill no more than so many segments lies in the cache, where groups only cost time.
+const SEGMENTS_IN_CACHE: usize = 2;
 /// Segments whose numbers differ by a multiple of this take turns in `Entered`.
 const PLACES: usize = 128;
 
@@ -18,50 +20,39 @@ impl<Q: Term, F: Filter> Query<'_, Q, F> {
     /// Calls `visit` with the item that [`get_mut`](Self::get_mut) gives for each of the entities that matches, in the
     /// given order.
     ///
-    /// In a large world this is faster than a loop of lookups. It finds each segment's columns once, and it
-    /// finds a few entities before it touches any, so that their cache misses overlap.
+    /// For a long list this is faster than a loop of lookups. It finds each segment's columns once, and in a large world
+    /// it finds a few entities before it touches any, so that their cache misses overlap.
     #[inline]
     pub fn for_each_of(&mut self, entities: impl IntoIterator<Item = Entity>, mut visit: impl FnMut(Q::Item<'_>)) {
         let (scan, mut entities) = (self.scan, entities.into_iter());
         let mut entered = Entered { tags: [Tag::NONE; PLACES], arrays: [MaybeUninit::uninit(); PLACES] };
-        let mut group = [MaybeUninit::uninit(); GROUP];
-        loop {
-            let mut count = 0;
-            while count < GROUP
-                && let Some(entity) = entities.next()
-            {
-                let Some(at) = scan.scope.world.storage.directory.get(entity) else { continue };
-                if let Some(arrays) = entered.arrays(at.segment()) {
-                    <(Q, F)>::prefetch(arrays, Visit::row(0, at.row()));
-                    group[count].write(Found::InArrays(at));
-                } else {
-                    // SAFETY: the query has the rights, and no item is alive.
-                    unsafe { entered.enter(&scan, at.segment()) };
-                    let Some((word, bit)) = scan.find_at(at) else { continue };
-                    <(Q, F)>::prefetch(word, Visit::row(bit, 0));
-                    group[count].write(Found::InWord(word, bit));
-                }
-                count += 1;
-            }
-            for found in &group[..count] {
-                // SAFETY: the first `count` are written, match, and had their segments entered. The query has the
-                // rights, and `visit` cannot keep an item.
-                let (item, _) = unsafe {
-                    match *found.assume_init_ref() {
-                        Found::InWord(word, bit) => Scan::<(Q, F)>::first_item((word, bit)),
-                        Found::InArrays(at) => match entered.arrays(at.segment()) {
-                            Some(arrays) => {
-                                <(Q, F)>::item::<Start>(arrays, Visit::regular(at.row(), Regularity::OneEach))
-                            }
-                            // A later entity's segment has taken its place.
-                            None => Scan::<(Q, F)>::first_item(scan.find_at(at).expect("all of its segment matches")),
-                        },
+        let storage = &scan.scope.world.storage;
+        // SAFETY: the query has the rights, `visit` cannot keep an item, and a group is read only where it is written.
+        unsafe {
+            if storage.living <= SEGMENTS_IN_CACHE * storage.options.segment_rows {
+                for entity in entities {
+                    if let Some(found) = entered.find::<false>(&scan, entity, &mut MaybeUninit::uninit()) {
+                        visit(entered.item(&scan, found).0);
                     }
-                };
-                visit(item);
-            }
-            if count < GROUP {
+                }
                 return;
+            }
+            let mut group = [MaybeUninit::uninit(); GROUP];
+            loop {
+                let mut count = 0;
+                while count < GROUP
+                    && let Some(entity) = entities.next()
+                {
+                    if entered.find::<true>(&scan, entity, &mut group[count]).is_some() {
+                        count += 1;
+                    }
+                }
+                for found in &group[..count] {
+                    visit(entered.item(&scan, found.assume_init_ref()).0);
+                }
+                if count < GROUP {
+                    return;
+                }
             }
         }
     }
@@ -101,22 +92,60 @@ impl<'w, Q: Term> Entered<'w, Q> {
         (self.tags[place] == Tag::new(segment, true)).then(|| unsafe { self.arrays[place].assume_init() })
     }
 
-    /// Makes ready to visit a segment for which it has no `arrays`.
+    /// Notes where an entity is, if it matches. Its segment is then ready for a visit. Writing to the `note` is quicker
+    /// than returning it, as that copies the larger variant's bytes.
     ///
     /// # Safety
     /// As for `Scan::unshare`.
     #[inline(always)]
-    unsafe fn enter(&mut self, scan: &Scan<'w, Q>, segment: SegmentId) {
-        if self.tags[segment as usize % PLACES] != Tag::new(segment, false) {
+    unsafe fn find<'n, const PREFETCHES: bool>(
+        &mut self,
+        scan: &Scan<'w, Q>,
+        entity: Entity,
+        note: &'n mut MaybeUninit<Found<Q::InWord<'w>>>,
+    ) -> Option<&'n Found<Q::InWord<'w>>> {
+        let at = scan.scope.world.storage.directory.get(entity)?;
+        if let Some(arrays) = self.arrays(at.segment()) {
+            if PREFETCHES {
+                Q::prefetch(arrays, Visit::row(0, at.row()));
+            }
+            return Some(note.write(Found::InArrays(at)));
+        }
+        if self.tags[at.segment() as usize % PLACES] != Tag::new(at.segment(), false) {
             // SAFETY: as the caller promises.
-            unsafe { self.enter_anew(scan, segment) }
+            unsafe { self.enter(scan, at.segment()) }
+        }
+        let (word, bit) = scan.find_at(at)?;
+        if PREFETCHES {
+            Q::prefetch(word, Visit::row(bit, 0));
+        }
+        Some(note.write(Found::InWord(word, bit)))
+    }
+
+    /// # Safety
+    /// As for `Term::item`, with what `find` gave.
+    #[inline(always)]
+    unsafe fn item<'a>(&self, scan: &Scan<'w, Q>, found: &Found<Q::InWord<'w>>) -> Q::Item<'a>
+    where
+        'w: 'a,
+    {
+        // SAFETY: the row matches, and the rest is as the caller promises.
+        unsafe {
+            match *found {
+                Found::InWord(word, bit) => Scan::<Q>::first_item((word, bit)),
+                Found::InArrays(at) => match self.arrays(at.segment()) {
+                    Some(arrays) => Q::item::<Start>(arrays, Visit::regular(at.row(), Regularity::OneEach)),
+                    // A later entity's segment has taken its place.
+                    None => Scan::<Q>::first_item(scan.find_at(at).expect("all of its segment matches")),
+                },
+            }
         }
     }
 
     /// # Safety
-    /// As for `enter`.
+    /// As for `find`.
     #[inline(never)]
-    unsafe fn enter_anew(&mut self, scan: &Scan<'w, Q>, segment: SegmentId) {
+    unsafe fn enter(&mut self, scan: &Scan<'w, Q>, segment: SegmentId) {
         // SAFETY: as the caller promises. What has been found lies in segments that are unshared already.
         unsafe { scan.unshare_segment(segment) };
         let place = segment as usize % PLACES;
