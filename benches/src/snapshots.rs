@@ -9,7 +9,7 @@ use cogline_ecs::{Component, Entity, Layout, World};
 use twox_hash::XxHash3_64;
 
 use crate::layouts::{LAYOUTS, Position, Velocity, body};
-use crate::output::{Format, Table, figure};
+use crate::output::{Format, Table, figure, machine};
 
 const SEGMENT_ROWS: usize = 16_384;
 const YARDSTICK: &str = "yardstick";
@@ -26,7 +26,7 @@ pub struct Args {
 pub fn run(&Args { size }: &Args, format: Format) -> Result<()> {
     let columns =
         ["ns for each entity", LAYOUTS[0].0, LAYOUTS[1].0, "Yardstick", "Its time", "Our speed, as a multiple"];
-    let mut table = Table::new("", columns);
+    let mut table = Table::new(format!("{}.", machine()), columns);
     let mut row = |workload: &Workload, roster: &Roster, yardstick: &str| -> Result<()> {
         let rows = measure(workload, &roster.contenders(workload), Setup { size, threads: 1 }, Effort::Samples(15))?;
         let (ours, theirs) = ([rows[0].ns, rows[1].ns], rows.get(2).map(|row| row.ns));
