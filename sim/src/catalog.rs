@@ -54,16 +54,26 @@ impl<Key: Clone + Eq + Hash, Kind: Clone> Kinds<Key, Kind> {
 
     /// The number of the kind with this key, which is made if there is none yet.
     pub fn intern(&mut self, key: Key, make: impl FnOnce(&Key) -> Kind) -> u32 {
-        if self.numbers.len() < self.keys.len() {
-            self.numbers = Arc::new(self.keys.iter().cloned().zip(0..).collect());
-        }
-        if let Some(&number) = self.numbers.get(&key) {
+        if let Some(&number) = self.numbers().get(&key) {
             return number;
         }
+        self.add(key, make)
+    }
+
+    /// The number of a new kind, even if another has the same key.
+    pub fn add(&mut self, key: Key, make: impl FnOnce(&Key) -> Kind) -> u32 {
         let number = self.kinds.len() as u32;
+        Arc::make_mut(self.numbers()).insert(key.clone(), number);
         Arc::make_mut(&mut self.kinds).push(make(&key));
-        Arc::make_mut(&mut self.keys).push(key.clone());
-        Arc::make_mut(&mut self.numbers).insert(key, number);
+        Arc::make_mut(&mut self.keys).push(key);
         number
+    }
+
+    /// They are not saved, so they are worked out on first use.
+    fn numbers(&mut self) -> &mut Arc<AHashMap<Key, u32>> {
+        if self.numbers.is_empty() {
+            self.numbers = Arc::new(self.keys.iter().cloned().zip(0..).collect());
+        }
+        &mut self.numbers
     }
 }

@@ -80,10 +80,13 @@ impl SlotFilters {
     }
 
     pub fn intern(&mut self, object: FilterObject) -> SlotFilter {
-        match object {
-            FilterObject::Chest(FilterId::ANY) => SlotFilter::ANY,
-            _ => SlotFilter(SlotFilter::FIRST_OBJECT + self.0.intern(object, Clone::clone) as u16),
-        }
+        let number = match object {
+            FilterObject::Chest(FilterId::ANY) => return SlotFilter::ANY,
+            // Whether two are equal can depend on an unused recipe, and their numbers are part of the hash.
+            FilterObject::Choice { .. } => self.0.add(object, Clone::clone),
+            _ => self.0.intern(object, Clone::clone),
+        };
+        SlotFilter(SlotFilter::FIRST_OBJECT + number as u16)
     }
 
     /// The object of a filter that is none of the constants.

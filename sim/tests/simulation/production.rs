@@ -135,6 +135,15 @@ fn a_furnace_smelts_from_the_store_and_into_it() {
 }
 
 #[test]
+fn an_unused_recipe_that_tells_two_furnaces_apart_changes_no_hash() {
+    // Both take 3 ore or 4 sand, but one would take 36 twigs and the other 40.
+    let furnaces = ["furnace.category = 'smelting'", "furnace = { category = 'smelting', speed = 1.1 }"];
+    let unused = "char = { time = '2t', category = 'smelting', in = { twig = 1 }, out = { coal = 1 } }";
+    let [without, with] = ["", unused].map(|more| Factory::with(&furnaces, more).0.hash().unwrap());
+    assert_eq!(without, with);
+}
+
+#[test]
 fn a_furnace_that_smelts_in_a_circle_still_ends_its_tick() {
     let recipes = "[recipes.there]\ntime = '1t'\ncategory = 'loop'\nin = { ore = 1 }\nout = { sand = 1 }\n\
                    [recipes.back]\ntime = '1t'\ncategory = 'loop'\nin = { sand = 1 }\nout = { ore = 1 }";
