@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
 use super::sharing::Company;
 
-const BITS: usize = u64::BITS as usize;
+pub(crate) const BITS: usize = u64::BITS as usize;
 
 /// A bit for each number, and above those a bit for each word that has any. So emptying it takes a step for each
 /// member and one for every 4,096 numbers, and gives the members in order whoever added them.
@@ -59,6 +59,34 @@ impl BitSet {
         *self.has_members.get_mut() = true;
     }
 
+    /// Takes over the members of another set, and leaves that empty and no smaller. Its own must all have been taken.
+    #[inline]
+    pub fn take_from(&mut self, other: &mut Self) {
+        *self.has_members.get_mut() = false;
+        if !other.is_empty() {
+            self.fit(other.words.len() * BITS);
+            std::mem::swap(self, other);
+        }
+    }
+
+    /// For the 64 words from `64 * place` on, a bit for each that has members.
+    #[inline(always)]
+    pub fn used_words(&self, place: usize) -> u64 {
+        self.used_words.get(place).map_or(0, |used| used.load(Relaxed))
+    }
+
+    /// As `used_words`, for a thread that goes on to [take](Self::take_word) those, while nothing is inserted.
+    #[inline(always)]
+    pub fn take_used_words(&self, place: usize) -> u64 {
+        self.used_words.get(place).filter(|used| used.load(Relaxed) != 0).map_or(0, take)
+    }
+
+    /// Takes out the members from `64 * place` on, as bits.
+    #[inline(always)]
+    pub fn take_word(&self, place: usize) -> u64 {
+        self.words.get(place).map_or(0, take)
+    }
+
     /// Takes the members out, lowest first.
     #[inline(always)]
     pub fn drain(&mut self, mut each: impl FnMut(usize)) {
@@ -74,7 +102,15 @@ impl BitSet {
 }
 
 #[inline(always)]
-fn ones(mut word: u64) -> impl Iterator<Item = usize> {
+fn take(word: &AtomicU64) -> u64 {
+    let bits = word.load(Relaxed);
+    word.store(0, Relaxed);
+    bits
+}
+
+/// The positions of a word's set bits, lowest first.
+#[inline(always)]
+pub(crate) fn ones(mut word: u64) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
         let lowest = (word != 0).then(|| word.trailing_zeros() as usize)?;
         word &= word - 1;

@@ -50,24 +50,37 @@ impl Sharing {
         if self.is_alone.load(Relaxed) { Company::Alone } else { Company::Threads }
     }
 
-    /// Does work on so many items, on this thread if they are few or there is no other. No other work that asks this
-    /// for its company may run meanwhile.
+    pub fn always_splits(&self) -> bool {
+        self.always_splits
+    }
+
+    /// How many threads should share some work.
     #[inline]
-    pub fn run(&self, items: usize, work: &mut dyn FnMut()) {
+    pub fn threads(&self, is_large: bool) -> usize {
+        if (is_large || self.always_splits) && !cogline_ecs::is_serial() { rayon::current_num_threads() } else { 1 }
+    }
+
+    /// Says that the work is on so many threads, until the result is dropped. No other work that asks this for its
+    /// company may run meanwhile.
+    #[inline]
+    pub fn keep_company(&self, threads: usize) -> impl Drop {
         struct Restore<'a>(&'a AtomicBool);
         impl Drop for Restore<'_> {
+            #[inline]
             fn drop(&mut self) {
                 self.0.store(false, Relaxed);
             }
         }
-        let is_few = items < PIECE && !self.always_splits;
-        if is_few || cogline_ecs::is_serial() || rayon::current_num_threads() == 1 {
-            let _restore = Restore(&self.is_alone);
-            self.is_alone.store(true, Relaxed);
-            cogline_ecs::serially(work);
-        } else {
-            work();
-        }
+        self.is_alone.store(threads == 1, Relaxed);
+        Restore(&self.is_alone)
+    }
+
+    /// Does work on so many items, on this thread if they are few or there is no other.
+    #[inline]
+    pub fn run(&self, items: usize, work: &mut dyn FnMut()) {
+        let threads = self.threads(items >= PIECE);
+        let _company = self.keep_company(threads);
+        if threads == 1 { cogline_ecs::serially(work) } else { work() }
     }
 }
 

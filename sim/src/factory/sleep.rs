@@ -1,65 +1,116 @@
-//! A pass over the entities that are due.
+//! A pass over the entities that are due, a shard at a time.
 
-use cogline_ecs::{Entity, Filter, Query, Term, World};
+use cogline_ecs::{Entity, Filter, IdRange, Query, Term, World};
 
-use super::alarms::{Alarms, Bookings, Pass};
+use super::alarms::{Alarms, Bookings, Due, Pass, Shard};
 use super::slots::Slots;
 use crate::base::resources::Resources;
 
-/// What one thread gathers during a pass. It lies on cache lines of its own, as every visit writes to it.
+/// With fewer entities than about this, a pass stays on one thread.
+const VISITS_FOR_THREADS: usize = 128;
+const PIECES_PER_THREAD: usize = 16;
+
+/// What one thread gathers during a pass. It lies on cache lines of its own, as many visits write to it.
 #[derive(Default)]
 #[repr(align(128))]
-pub(crate) struct Lane<X> {
-    pub bookings: Bookings,
-    pub extra: X,
+struct Lane<X> {
+    entities: Vec<Entity>,
+    /// The due entities of the shards in which some did not match.
+    doubtful: Vec<Entity>,
+    extra: X,
 }
 
-/// The buffers of a pass. A system keeps them as scratch, and calls `begin`, `visit` and `end` in turn.
+/// One shard's part of a pass.
+pub(crate) struct Round<'a, 'q, 'w, Q: Term, F: Filter> {
+    range: &'a mut IdRange<'q, 'w, Q, F>,
+    entities: &'a [Entity],
+    doubtful: &'a mut Vec<Entity>,
+}
+
+impl<'q, Q: Term, F: Filter> Round<'_, 'q, '_, Q, F> {
+    /// How many visits there may be.
+    pub fn len(&self) -> usize {
+        self.entities.len()
+    }
+
+    /// Visits those that match, in order of id. `look_ahead` may prefetch what a visit reaches outside its entity.
+    #[inline(always)]
+    pub fn visit(self, look_ahead: impl Fn(&Q::Item<'q>), visit: impl FnMut(Entity, Q::Item<'q>)) {
+        if self.range.visit(self.entities, look_ahead, visit) < self.entities.len() {
+            self.doubtful.extend(self.entities);
+        }
+    }
+}
+
+/// The buffers of a pass. A system keeps them as scratch, and calls `begin`, one or more visits, and `end`.
 #[derive(Default)]
 pub(crate) struct Rounds<X = ()> {
-    /// The pass that has begun; `None` if nothing sleeps.
-    pass: Option<Pass>,
-    due: Vec<Entity>,
-    /// Those of them that a host has made dormant. They stay due.
+    due: Due,
+    crew: Crew<X>,
+    /// All that match, where nothing sleeps.
+    everyone: Vec<Entity>,
+    /// Those that were due, and that a host has made dormant. They stay due.
     dormant: Vec<Entity>,
-    pub lanes: Vec<Lane<X>>,
 }
 
 impl<X: Default + Send> Rounds<X> {
-    /// Takes the entities that are due. One that is woken from now on is due in the next run of the pass.
     #[inline]
     pub fn begin(&mut self, pass: Pass, alarms: &mut Alarms) {
-        self.pass = alarms.are_heeded().then_some(pass);
-        self.due.clear();
-        alarms.take_due(pass, &mut self.due);
+        self.crew.shards = self.due.take(pass, alarms);
     }
 
-    /// Visits those that match, in parallel. `look_ahead` may prefetch what a visit reaches outside its entity.
+    /// Whether all that is due lies in one shard.
+    pub fn is_one_shard(&self) -> bool {
+        self.due.shards.len() == 1
+    }
+
+    /// Does the work of each shard that has due entities, in parallel. Where nothing sleeps, all that match are due.
+    #[inline(always)]
+    pub fn visit_shards<Q: Term, F: Filter>(
+        &mut self,
+        query: &mut Query<Q, F>,
+        alarms: &Alarms,
+        work: impl Fn(Round<Q, F>, &mut Bookings, &mut X) + Sync,
+    ) {
+        let Self { due, crew, everyone, dormant } = self;
+        let numbering = alarms.numbering();
+        if due.pass().is_none() {
+            due.shards.extend(everyone.iter().map(|&entity| numbering.shard(entity)));
+            due.shards.dedup();
+        }
+        let is_large = due.shards.len() > 1
+            && (everyone.len() >= VISITS_FOR_THREADS || due.has_at_least(VISITS_FOR_THREADS, &crew.shards, alarms));
+        let (due, everyone) = (&*due, &everyone[..]);
+        crew.run(query, alarms, (&due.shards, is_large), &|&shard| shard, |shard, range, bookings, lane| {
+            due.list(shard[0], bookings, &mut lane.entities);
+            if !everyone.is_empty() {
+                let later = &everyone[everyone.partition_point(|&entity| numbering.shard(entity) < shard[0])..];
+                lane.entities.extend(later.iter().take_while(|&&entity| numbering.shard(entity) == shard[0]));
+            }
+            work(Round { range, entities: &lane.entities, doubtful: &mut lane.doubtful }, bookings, &mut lane.extra);
+        });
+        for lane in crew.used_lanes().filter(|lane| !lane.doubtful.is_empty()) {
+            find_dormant(query, &mut lane.doubtful, dormant);
+        }
+    }
+
+    /// Visits each due entity that matches, in parallel.
     #[inline(always)]
     pub fn visit<Q: Term, F: Filter>(
         &mut self,
         query: &mut Query<Q, F>,
         alarms: &Alarms,
         look_ahead: impl Fn(&Q::Item<'_>) + Sync,
-        visit: impl Fn(Entity, Q::Item<'_>, &mut Lane<X>) + Sync,
+        visit: impl Fn(Entity, Q::Item<'_>, &mut Bookings, &mut X) + Sync,
     ) {
-        let due = &self.due[..];
-        let mut visited = 0;
-        alarms.sharing.run(due.len(), &mut || {
-            visited = query.par_for_each_of(
-                due,
-                &mut self.lanes,
+        self.visit_shards(query, alarms, |round, bookings, extra| {
+            round.visit(
                 #[inline(always)]
                 |item| look_ahead(item),
                 #[inline(always)]
-                |position, item, lane| visit(due[position], item, lane),
+                |entity, item| visit(entity, item, bookings, extra),
             );
         });
-        if visited < due.len() {
-            self.dormant.extend(due.iter().filter(|&&entity| !query.contains(entity)));
-            let all = query.reborrow().including_dormant();
-            self.dormant.retain(|&entity| all.contains(entity));
-        }
     }
 
     /// As `visit`; where nothing sleeps, for all that match. It serves a pass that needs no quick every-tick form.
@@ -68,30 +119,114 @@ impl<X: Default + Send> Rounds<X> {
         &mut self,
         query: &mut Query<(Entity, Q), F>,
         alarms: &Alarms,
-        visit: impl Fn(Entity, Q::Item<'_>, &mut Lane<X>) + Sync,
+        visit: impl Fn(Entity, Q::Item<'_>, &mut Bookings, &mut X) + Sync,
     ) {
-        if self.pass.is_none() {
-            self.due.clear();
-            query.for_each(|(entity, _)| self.due.push(entity));
-            self.due.sort_unstable();
+        self.everyone.clear();
+        if self.due.pass().is_none() {
+            query.for_each(|(entity, _)| self.everyone.push(entity));
+            self.everyone.sort_unstable();
         }
-        self.visit(query, alarms, |_| {}, |entity, (_, item), lane| visit(entity, item, lane));
+        self.visit(query, alarms, |_| {}, |entity, (_, item), bookings, extra| visit(entity, item, bookings, extra));
+    }
+
+    /// Brings entities their entries of a list, in parallel. The list is in order of id, and all of its entities match.
+    #[inline]
+    pub fn deliver<Q: Term, F: Filter, T: Sync>(
+        &mut self,
+        query: &mut Query<Q, F>,
+        alarms: &Alarms,
+        (list, entity_of): (&[T], impl Fn(&T) -> Entity + Sync),
+        receive: impl Fn(Entity, Q::Item<'_>, &[T], &mut Bookings) + Sync,
+    ) {
+        let shard_of = |entry: &T| alarms.numbering().shard(entity_of(entry));
+        let is_large = list.len() >= VISITS_FOR_THREADS;
+        self.crew.run(query, alarms, (list, is_large), &shard_of, |entries, range, bookings, lane| {
+            let mut by_entity = entries.chunk_by(|a, b| entity_of(a) == entity_of(b));
+            lane.entities.clear();
+            lane.entities.extend(by_entity.clone().map(|own| entity_of(&own[0])));
+            let visited = range.visit(
+                &lane.entities,
+                |_| {},
+                |entity, item| receive(entity, item, by_entity.next().unwrap_or_default(), bookings),
+            );
+            debug_assert_eq!(visited, lane.entities.len());
+        });
     }
 
     /// Hands in what the visits have booked.
     #[inline]
     pub fn end(&mut self, alarms: &mut Alarms) {
-        let Some(pass) = self.pass else { return };
-        self.lanes.iter_mut().for_each(|lane| alarms.accept(&mut lane.bookings));
-        self.dormant.drain(..).for_each(|entity| alarms.wake(pass, entity));
+        self.due.give_back(std::mem::take(&mut self.crew.shards), alarms);
+        if let Some(pass) = self.due.pass().filter(|_| !self.dormant.is_empty()) {
+            self.dormant.drain(..).for_each(|entity| alarms.wake(pass, entity));
+        }
     }
 }
 
 impl<T> Rounds<Vec<T>> {
-    /// Moves what the visits have gathered to the end of a list, in order of id.
+    /// Moves what the latest visits have gathered to the end of a list, in order of id.
     #[inline]
     pub fn gather(&mut self, list: &mut Vec<T>) {
-        self.lanes.iter_mut().for_each(|lane| list.append(&mut lane.extra));
+        self.crew.used_lanes().filter(|lane| !lane.extra.is_empty()).for_each(|lane| list.append(&mut lane.extra));
+    }
+}
+
+#[cold]
+fn find_dormant<Q: Term, F: Filter>(query: &mut Query<Q, F>, doubtful: &mut Vec<Entity>, dormant: &mut Vec<Entity>) {
+    doubtful.retain(|&entity| !query.contains(entity));
+    let all = query.reborrow().including_dormant();
+    dormant.extend(doubtful.drain(..).filter(|&entity| all.contains(entity)));
+}
+
+/// Shares out the shards of a pass among threads.
+#[derive(Default)]
+struct Crew<X> {
+    /// Borrowed from the alarms while the pass runs. There are none if nothing sleeps.
+    shards: Vec<Shard>,
+    lanes: Vec<Lane<X>>,
+    /// How many lanes the latest run has used.
+    pieces: usize,
+}
+
+impl<X> Crew<X> {
+    fn used_lanes(&mut self) -> impl Iterator<Item = &mut Lane<X>> {
+        self.lanes.iter_mut().take(self.pieces)
+    }
+}
+
+impl<X: Default + Send> Crew<X> {
+    /// Cuts a list that is in order of shard into pieces, and works on each shard's entries with its piece's lane.
+    #[inline(always)]
+    fn run<Q: Term, F: Filter, T: Sync>(
+        &mut self,
+        query: &mut Query<Q, F>,
+        alarms: &Alarms,
+        (mut list, is_large): (&[T], bool),
+        shard_of: &(impl Fn(&T) -> u64 + Sync),
+        work: impl Fn(&[T], &mut IdRange<Q, F>, &mut Bookings, &mut Lane<X>) + Sync,
+    ) {
+        let threads = alarms.sharing.threads(is_large);
+        self.pieces = if threads > 1 { threads * PIECES_PER_THREAD } else { 1 };
+        if self.lanes.len() < self.pieces {
+            self.lanes.resize_with(self.pieces, Lane::default);
+        }
+        let length = if threads > 1 { list.len().div_ceil(self.pieces) } else { list.len() };
+        let (mut shards, mut first_shard) = (&mut self.shards[..], 0);
+        let jobs = self.lanes.iter_mut().map_while(|lane| {
+            let last_shard = shard_of(list.get(length.wrapping_sub(1)).or(list.last())?);
+            let more = list.iter().skip(length).take_while(|&entry| shard_of(entry) == last_shard).count();
+            let piece = list.split_off(..list.len().min(length + more))?;
+            let own_shards = shards.split_off_mut(..(last_shard + 1 - first_shard).min(shards.len() as u64) as usize)?;
+            let first = std::mem::replace(&mut first_shard, last_shard + 1);
+            Some((alarms.numbering().ids(first, last_shard), (piece, first, own_shards, lane)))
+        });
+        let _company = alarms.sharing.keep_company(threads);
+        query.par_split_by_id(jobs, |range, (piece, first, shards, lane)| {
+            for entries in piece.chunk_by(|a, b| shard_of(a) == shard_of(b)) {
+                let shard = shards.get_mut((shard_of(&entries[0]) - first) as usize);
+                work(entries, range, &mut Bookings::new(shard, alarms), lane);
+            }
+        });
     }
 }
 

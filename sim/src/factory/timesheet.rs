@@ -274,7 +274,7 @@ fn fill_in_timesheets<W: Worker>(
         }
         is_covered
     };
-    rounds.visit_due_or_all(&mut entities, alarms, |entity, item, _| {
+    rounds.visit_due_or_all(&mut entities, alarms, |entity, item, _, ()| {
         if !fill_in(entity, item) {
             alarms.wake(pass, entity);
         }

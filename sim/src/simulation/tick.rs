@@ -11,12 +11,14 @@ use crate::base::units::Tick;
 use crate::buildings::{self, KINDS};
 use crate::creatures::{self, brains::BrainIndex};
 use crate::factory::Phase;
-use crate::factory::alarms::LONGEST_SLEEP;
 use crate::factory::power::Balances;
 use crate::factory::slots::{Ledger, Slots};
 
 /// Hosts order their own systems against those of the first kinds, so for a host these are there even if unused.
 const KINDS_FOR_HOSTS: usize = 9;
+
+/// The most ticks that are skipped in one go, so that what they add up to cannot overflow.
+const LONGEST_SKIP: Tick = Tick(255);
 
 /// Which systems a tick has, besides the host's.
 #[derive(Clone, PartialEq, Eq)]
@@ -85,7 +87,7 @@ pub(super) fn run(world: &mut World, schedule: &mut Schedule, plan: &TickPlan, m
             let skipped = buildings::serve_quiet_ticks(world, quiet);
             world.expect_resource_mut::<Clock>().now += Tick(skipped);
             steps.ticks -= skipped;
-            if steps.ticks == 0 || skipped == LONGEST_SLEEP.0 {
+            if steps.ticks == 0 || skipped == LONGEST_SKIP.0 {
                 continue;
             }
         }
@@ -104,7 +106,7 @@ fn quiet_ticks(world: &World, most: u64) -> u64 {
     if due > now {
         due = due.min(creatures::next_due(world, now)).min(events::next_due(world, now));
     }
-    due.saturating_sub(now).min(LONGEST_SLEEP).0.min(most)
+    due.saturating_sub(now).min(LONGEST_SKIP).0.min(most)
 }
 
 fn run_one(world: &mut World, schedule: &mut Schedule, watch: &mut Option<Watch>) -> Result<(), Error> {

@@ -55,16 +55,13 @@ macro_rules! assert_visits {
         query.for_each_of($world.entities().chain([Entity::NONE]), |item| firsts.push(pick(item)));
         assert!(firsts.iter().eq(expected.chunk_by(|a, b| a.0 == b.0).map(|visits| &visits[0])));
         let listed: Vec<_> = $world.entities().collect();
-        let mut lanes = Vec::new();
-        let count = query.par_for_each_of(
-            &listed,
-            &mut lanes,
-            |_| {},
-            |position, item, lane: &mut Vec<_>| {
-                lane.push((listed[position], pick(item)));
-            },
-        );
-        assert_eq!(count, firsts.len());
+        let mut lanes: Vec<_> = listed.chunks(37).map(|_| Vec::new()).collect();
+        let pieces = listed.chunks(37).zip(&mut lanes);
+        let jobs = pieces.map(|(piece, lane)| (piece[0]..=piece[piece.len() - 1], (piece, lane)));
+        query.par_split_by_id(jobs, |range, (piece, lane)| {
+            let count = range.visit(piece, |_| {}, |entity, item| lane.push((entity, pick(item))));
+            assert_eq!(count, lane.len());
+        });
         assert!(lanes.into_iter().flatten().eq(firsts.into_iter().map(|first| (first.0, first))));
         for visits in expected.chunk_by(|a, b| a.0 == b.0) {
             assert_eq!(query.get(visits[0].0).map(pick).as_ref(), visits.first());

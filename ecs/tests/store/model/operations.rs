@@ -431,7 +431,13 @@ impl Trial {
         } else {
             entities.sort();
             entities.dedup();
-            charges.par_for_each_of(&entities, &mut Vec::new(), |_| {}, |_, charge, ()| charge.0 += 1);
+            let jobs = entities.chunks(150).map(|piece| (piece[0]..=piece[piece.len() - 1], piece));
+            charges.par_split_by_id(jobs, |range, piece| {
+                // The items are kept while others are found, which may copy their segments from a fork.
+                let mut kept = Vec::new();
+                piece.chunks(140).for_each(|list| _ = range.visit(list, |_| {}, |_, charge| kept.push(charge)));
+                kept.into_iter().for_each(|charge| charge.0 += 1);
+            });
         }
         for entity in entities {
             if let Some(Row { charge: Some(charge), is_dormant: false, .. }) = self.naive.rows.get_mut(&entity) {

@@ -52,11 +52,11 @@ impl Chute {
     }
 
     /// Sets its alarm, after it has tried to put.
-    fn plan_sleep(&self, entity: Entity, now: Tick, belts: Option<&Belts>, alarms: &Alarms, bookings: &mut Bookings) {
+    fn plan_sleep(&self, entity: Entity, belts: Option<&Belts>, alarms: &Alarms, bookings: &mut Bookings) {
         if self.hand.count == 0 {
             alarms.wake(Pass::FillChutes, entity);
         } else if let Some(belts) = belts.filter(|_| self.target.is_on_belt() && alarms.are_heeded()) {
-            bookings.book(Pass::EmptyChutes, entity, now, belts.ticks_until_gap(self.target).max(Tick(1)));
+            bookings.book(Pass::EmptyChutes, entity, belts.ticks_until_gap(self.target).max(Tick(1)));
         } else {
             alarms.watch(self.target.ring.index(), Watch::emptied(Pass::EmptyChutes));
         }
@@ -75,7 +75,7 @@ pub(super) fn fill_chutes(
     rounds.begin(Pass::FillChutes, &mut resources.slots.alarms);
     let slots = SlotPass::of(&mut resources);
     let alarms = &*slots.slots.alarms;
-    rounds.visit_due_or_all(&mut chutes, alarms, |entity, (chutes, ring), _| {
+    rounds.visit_due_or_all(&mut chutes, alarms, |entity, (chutes, ring), _, ()| {
         let writer = slots.writer();
         for chute in chutes.iter_mut().filter(|chute| chute.hand.count == 0) {
             chute.take(ring.first_slot, clock.now, &writer);
@@ -99,7 +99,7 @@ pub(super) fn empty_chutes(
     let (now, belts) = (clock.now, belts.as_deref());
     let slots = SlotPass::of(&mut resources);
     let alarms = &*slots.slots.alarms;
-    rounds.visit_due_or_all(&mut chutes, alarms, |entity, chutes, lane| {
+    rounds.visit_due_or_all(&mut chutes, alarms, |entity, chutes, bookings, bids| {
         for (instance, chute) in (0..).zip(chutes).filter(|(_, chute)| chute.hand.count > 0) {
             let contested = match belts.filter(|_| chute.target.is_on_belt()) {
                 Some(belts) => belts.has_gap(chute.target).then(|| belts.turn_key(chute.target)),
@@ -110,17 +110,17 @@ pub(super) fn empty_chutes(
                 }
             };
             match contested {
-                Some(ring) => lane.extra.push((ring, Bid { entity, instance, mover: *chute })),
-                None => chute.plan_sleep(entity, now, belts, alarms, &mut lane.bookings),
+                Some(ring) => bids.push((ring, Bid { entity, instance, mover: *chute })),
+                None => chute.plan_sleep(entity, belts, alarms, bookings),
             }
         }
     });
     rounds.gather(&mut turns.bids);
     turns.take(slots, |chute| WorkTime::of(chute.moved_on), |chute, writer| chute.put(now, belts, writer));
-    turns.hand_back(&mut chutes, slots, &mut rounds.lanes, |entity, (_, chutes), bids, lane| {
+    turns.hand_back(&mut chutes, alarms, &mut rounds, |entity, (_, chutes), bids, bookings| {
         for (_, bid) in bids {
             chutes[bid.instance as usize] = bid.mover;
-            bid.mover.plan_sleep(entity, now, belts, alarms, &mut lane.bookings);
+            bid.mover.plan_sleep(entity, belts, alarms, bookings);
         }
     });
     rounds.end(&mut resources.slots.alarms);

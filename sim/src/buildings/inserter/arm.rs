@@ -117,7 +117,13 @@ impl Inserter {
         if self.is_moving() { WorkTime::of(now) } else { self.swing_end }
     }
 
-    /// After the pass of `S`: sets the alarms that it needs. If it waits for the other step, those are set already.
+    /// The fewest ticks after this shift in which it can arrive where `S` takes place, if it is on its way there.
+    #[inline(always)]
+    pub(super) fn ticks_until_arrival<S: Step>(&self, shift: Shift) -> Option<Tick> {
+        (self.phase == S::ARRIVING).then(|| shift.ticks_until(self.swing_end))
+    }
+
+    /// After a try at `S`: sets the alarms that it needs.
     #[inline(always)]
     pub(super) fn plan_sleep<S: Step>(&self, kind: &InserterKind, scene: &Scene, shift: Shift, plan: &mut SleepPlan) {
         match self.phase {
@@ -176,7 +182,7 @@ impl Inserter {
 
     /// After a try at `S`: swings on if that is done, and otherwise waits. Says whether its status may be new.
     #[inline(always)]
-    pub(super) fn go_on<S: Step>(&mut self, kind: &InserterKind, scene: &Scene, supply: &mut EntityPower) -> bool {
+    pub(super) fn go_on<S: Step>(&mut self, kind: &InserterKind, scene: &Scene, supply: &EntityPower) -> bool {
         let was_moving = self.is_moving();
         (self.phase, self.swing_end) = match S::next_swing(self, kind, scene) {
             Some((phase, length)) => {
@@ -254,6 +260,9 @@ pub(super) trait Step: 'static {
     const ARRIVING: ArmPhase;
     const WAITING: ArmPhase;
 
+    /// The end at which it takes place.
+    fn end(inserter: &Inserter) -> End;
+
     /// The ring or the line of belts at this end, if other inserters may act on it in the same pass.
     fn contested_ring(inserter: &Inserter, scene: &Scene) -> Option<SlotId>;
 
@@ -277,6 +286,11 @@ impl Step for DropStep {
     const PASS: Pass = Pass::Drop;
     const ARRIVING: ArmPhase = ArmPhase::Swinging;
     const WAITING: ArmPhase = ArmPhase::Holding;
+
+    #[inline(always)]
+    fn end(inserter: &Inserter) -> End {
+        inserter.target
+    }
 
     #[inline(always)]
     fn contested_ring(inserter: &Inserter, scene: &Scene) -> Option<SlotId> {
@@ -319,6 +333,11 @@ impl Step for GrabStep {
     const PASS: Pass = Pass::Grab;
     const ARRIVING: ArmPhase = ArmPhase::Returning;
     const WAITING: ArmPhase = ArmPhase::Idle;
+
+    #[inline(always)]
+    fn end(inserter: &Inserter) -> End {
+        inserter.source
+    }
 
     #[inline(always)]
     fn contested_ring(inserter: &Inserter, scene: &Scene) -> Option<SlotId> {

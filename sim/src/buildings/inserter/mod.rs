@@ -84,7 +84,7 @@ impl Kind for Inserters {
         for (end, side) in ends {
             note_end(world, end, side);
         }
-        give_to_holders::<Inserter>(world, InserterDue::default())
+        give_to_holders::<Inserter>(world, InserterDue)
     }
 
     fn resume(&self, world: &mut World, entity: Entity, pause: Tick) {

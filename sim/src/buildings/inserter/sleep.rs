@@ -3,35 +3,26 @@
 use cogline_ecs::{Component, Entity};
 
 use crate::base::units::Tick;
-use crate::factory::Part;
-use crate::factory::alarms::{Alarms, Booked, Bookings, Pass, Watch};
+use crate::factory::alarms::{Alarms, Bookings, Pass, Watch};
 use crate::factory::slots::{End, SlotId};
 
-pub(super) const TIMESHEETS: Pass = Pass::Timesheets(Part::Inserter);
-
-/// When the first of an entity's swings can end, for the drops and for the grabs.
-#[derive(Component, Clone, Copy, Debug, Default)]
+/// Marks an entity with inserters. Snapshots name their tables by it.
+#[derive(Component, Clone, Copy, Debug)]
 #[component(transient)]
-pub(crate) struct InserterDue {
-    drop: Booked,
-    grab: Booked,
-}
+pub(crate) struct InserterDue;
 
-/// Sets the alarms of one entity's inserters.
-pub(super) struct SleepPlan<'a> {
+/// Sets the alarms of one inserter.
+pub(super) struct SleepPlan<'a, 'b> {
     pub entity: Entity,
-    pub now: Tick,
-    pub due: &'a mut InserterDue,
     pub alarms: &'a Alarms,
-    pub bookings: &'a mut Bookings,
+    pub bookings: &'a mut Bookings<'b>,
 }
 
-impl SleepPlan<'_> {
+impl SleepPlan<'_, '_> {
     /// Wakes the entity for its drops or its grabs after so many ticks; with zero, when that pass next runs.
     #[inline(always)]
     pub fn after(&mut self, pass: Pass, ticks: Tick) {
-        let booked = if matches!(pass, Pass::Drop) { &mut self.due.drop } else { &mut self.due.grab };
-        self.bookings.book_unless_sooner(pass, self.entity, booked, self.now, ticks);
+        self.bookings.book(pass, self.entity, ticks);
     }
 
     #[inline(always)]
@@ -42,7 +33,7 @@ impl SleepPlan<'_> {
 
 /// Enrols an entity for one of its inserters, which has these ends. A belt has no bell: it says how long to sleep.
 pub(super) fn enrol(entity: Entity, source: End, target: End, alarms: &mut Alarms) {
-    for pass in [Pass::Drop, Pass::Grab, TIMESHEETS] {
+    for pass in [Pass::Drop, Pass::Grab, Pass::INSERTER_TIMESHEETS] {
         alarms.enrol(pass, entity);
     }
     if !source.is_on_belt() {

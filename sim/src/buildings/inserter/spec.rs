@@ -174,7 +174,7 @@ impl Spec for InserterSpec {
         if self.refuels {
             site.add_once(Refuels);
         }
-        site.add_once(InserterDue::default());
+        site.add_once(InserterDue);
     }
 
     fn check_room(&self, world: &World, instance: usize) -> Result<(), Error> {

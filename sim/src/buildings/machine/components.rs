@@ -5,7 +5,7 @@ use cogline_ecs::Component;
 use super::craft::Craft;
 use super::kind::MachineKinds;
 use crate::base::units::Power;
-use crate::factory::alarms::{Alarms, Booked, Pass, Watch};
+use crate::factory::alarms::{Alarms, Pass, Watch};
 use crate::factory::slots::{SlotId, SlotReader};
 use crate::factory::timesheet::{Worker, WorkerTask};
 use crate::factory::{Part, Status};
@@ -70,7 +70,7 @@ fn watch_status(craft: &Craft, part: Part, wish: Status, ring: SlotId, alarms: &
     true
 }
 
-/// When the first of an entity's crafts can end.
-#[derive(Component, Clone, Copy, Debug, Default)]
+/// Marks an entity with assemblers or furnaces.
+#[derive(Component, Clone, Copy, Debug)]
 #[component(transient)]
-pub(crate) struct MachineDue(pub Booked);
+pub(crate) struct MachineDue;

@@ -143,7 +143,7 @@ impl Craft {
     }
 
     #[inline(always)]
-    pub(super) fn ask_for_power(&mut self, kinds: &[MachineKind], slots: &Slots, supply: &mut EntityPower) {
+    pub(super) fn ask_for_power(&mut self, kinds: &[MachineKind], slots: &Slots, supply: &EntityPower) {
         if self.wants_power(kinds, slots) {
             self.set_draws(true, &kinds[self.kind], supply);
         }
@@ -168,7 +168,7 @@ impl Craft {
         entity: Entity,
         ring: SlotId,
         writer: &SlotWriter,
-        supply: &mut EntityPower,
+        supply: &EntityPower,
         tallies: Option<&mut Tallies>,
     ) {
         let shift = supply.shift(kind.power);
@@ -366,7 +366,7 @@ impl Craft {
     }
 
     #[inline(always)]
-    fn set_draws(&mut self, draws: bool, kind: &MachineKind, supply: &mut EntityPower) {
+    fn set_draws(&mut self, draws: bool, kind: &MachineKind, supply: &EntityPower) {
         supply.switch(kind.power, std::mem::replace(&mut self.draws, draws), draws);
     }
 

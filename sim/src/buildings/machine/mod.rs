@@ -73,8 +73,8 @@ impl Kind for Machines {
 
     fn restore(&self, world: &mut World) -> Result<(), Error> {
         world.expect_resource_mut::<MachineKinds>().restore();
-        give_to_holders::<Assembler>(world, MachineDue::default())?;
-        give_to_holders::<Furnace>(world, MachineDue::default())
+        give_to_holders::<Assembler>(world, MachineDue)?;
+        give_to_holders::<Furnace>(world, MachineDue)
     }
 
     fn resume(&self, world: &mut World, entity: Entity, pause: Tick) {

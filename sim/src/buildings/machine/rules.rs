@@ -2,6 +2,8 @@
 //!
 //! A machine touches only its own entity's ring and capacitor, so entities are split freely among threads.
 
+use std::cell::Cell;
+
 use cogline_ecs::{All, Entity, Has, Query, Res, ResMut, Scratch, Without};
 
 use super::bonus::Tallies;
@@ -26,9 +28,9 @@ fn crafts<'a>(
     assemblers.chain(furnaces.iter_mut().map(|furnace| (&mut furnace.craft, Part::Furnace)))
 }
 
-type MachinesOf<'a> = (&'a mut MachineDue, (All<&'a mut Assembler>, All<&'a mut Furnace>), Option<&'a mut Capacitor>);
+type MachinesOf<'a> = (&'a MachineDue, (All<&'a mut Assembler>, All<&'a mut Furnace>), Option<&'a mut Capacitor>);
 
-type MachinesItem<'a> = (&'a mut MachineDue, (&'a mut [Assembler], &'a mut [Furnace]), Option<&'a mut Capacitor>);
+type MachinesItem<'a> = (&'a MachineDue, (&'a mut [Assembler], &'a mut [Furnace]), Option<&'a mut Capacitor>);
 
 /// Whether `test` holds for any of an entity's machines. Iterator adapters would not be inlined here.
 #[inline(always)]
@@ -64,9 +66,9 @@ pub(super) fn ask_for_power(
     rounds.begin(Pass::Ask, &mut slots.alarms);
     let shared = &*slots;
     let ask = move |assemblers: &mut [Assembler], furnaces: &mut [Furnace], capacitor: Option<&mut Capacitor>| {
-        let mut supply = EntityPower { capacitor, demand, now };
+        let supply = EntityPower::new(capacitor, demand, now);
         for (craft, _) in crafts(assemblers, furnaces) {
-            craft.ask_for_power(kinds, shared, &mut supply);
+            craft.ask_for_power(kinds, shared, &supply);
         }
     };
     if shared.alarms.are_heeded() {
@@ -74,12 +76,12 @@ pub(super) fn ask_for_power(
             &mut machines,
             &shared.alarms,
             |(machines, _)| prefetch(machines, shared),
-            |entity, ((_, (assemblers, furnaces), capacitor), ring), lane| {
+            |entity, ((_, (assemblers, furnaces), capacitor), ring), bookings, ()| {
                 ask(assemblers, furnaces, capacitor);
                 let can_work =
                     |craft: &Craft| !craft.is_crafting() && craft.has_work(&kinds[craft.kind], shared, None, now);
                 if any_craft(assemblers, furnaces, can_work) {
-                    return lane.bookings.book(Pass::Produce, entity, now, Tick::ZERO);
+                    return bookings.book(Pass::Produce, entity, Tick::ZERO);
                 }
                 let awaited =
                     crafts(assemblers, furnaces).fold(Watch::NOTHING, |all, (craft, _)| all | craft.awaited());
@@ -126,7 +128,7 @@ pub(super) fn produce(
                 shared.alarms.prefetch_change(ring.first_slot.index());
             },
             #[inline(always)]
-            |_, machines, lane| pass.work(machines, Some(&mut lane.bookings)),
+            |_, machines, bookings, ()| pass.work(machines, Some(bookings)),
         );
     } else {
         let at_work = machines.pick(
@@ -158,10 +160,10 @@ impl Production<'_> {
     /// Lets an entity's machines work. One that sleeps then sets its alarms.
     #[inline(never)]
     fn work(&self, item: (MachinesItem, &Ring, bool, Option<&mut Tallies>, Entity), sleeper: Option<&mut Bookings>) {
-        let ((due, (assemblers, furnaces), capacitor), &Ring { first_slot: ring }, has_burner, mut tallies, entity) =
+        let ((_, (assemblers, furnaces), capacitor), &Ring { first_slot: ring }, has_burner, mut tallies, entity) =
             item;
         let (writer, slots) = (self.slots.writer(), self.slots.slots);
-        let mut supply = EntityPower { capacitor, demand: self.demand, now: self.now };
+        let supply = EntityPower::new(capacitor, self.demand, self.now);
         if sleeper.is_some() {
             // Its own changes are not to wake it.
             slots.alarms.watch_own(ring.index(), Pass::Ask, Watch::NOTHING);
@@ -170,9 +172,9 @@ impl Production<'_> {
         let mut has_worked = false;
         for (craft, part) in crafts(assemblers, furnaces) {
             let (kind, awaited_before) = (&self.kinds[craft.kind], craft.awaited());
-            has_worked = has_worked || craft.has_work(kind, slots, supply.capacitor.as_deref(), self.now);
+            has_worked = has_worked || craft.has_work(kind, slots, supply.capacitor.map(Cell::get).as_ref(), self.now);
             if has_worked {
-                craft.work(kind, entity, ring, &writer, &mut supply, tallies.as_deref_mut());
+                craft.work(kind, entity, ring, &writer, &supply, tallies.as_deref_mut());
             }
             if sleeper.is_none() {
                 continue;
@@ -189,13 +191,13 @@ impl Production<'_> {
         let Some(bookings) = sleeper else { return };
         slots.alarms.watch_own(ring.index(), Pass::Ask, awaited);
         if has_worked && waits_at_store && any_craft(assemblers, furnaces, |craft| self.can_go_on(craft)) {
-            bookings.book(Pass::Ask, entity, self.now, Tick::ZERO);
+            bookings.book(Pass::Ask, entity, Tick::ZERO);
         }
         // A burner makes room in the store between the asking and the work of one tick.
         if waits_at_store && has_burner {
             sleep = Tick(1);
         }
-        bookings.book_unless_sooner(Pass::Produce, entity, &mut due.0, self.now, sleep);
+        bookings.book(Pass::Produce, entity, sleep);
     }
 
     /// Whether a machine that waits need not any more, after what a later one of its entity has done to the store.

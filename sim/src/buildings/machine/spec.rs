@@ -179,7 +179,7 @@ impl Spec for FurnaceSpec {
 /// Adds a machine's slots. The store's come later in the ring, so the machine is pointed at them afterwards.
 fn lay_out(kind: MachineKindId, site: &mut Site) -> Craft {
     site.needs_ring = true;
-    site.add_once(MachineDue::default());
+    site.add_once(MachineDue);
     if site.world.expect_resource::<MachineKinds>()[kind].has_bonus() {
         site.add_once(Tallies::default());
     }

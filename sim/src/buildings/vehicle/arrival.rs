@@ -22,13 +22,11 @@ pub(super) fn arrive(
     (mut rounds, mut arrivals): (Scratch<Rounds<Vec<Entity>>>, Scratch<Vec<Entity>>),
 ) {
     let now = clock.now;
-    let sleeps = resources.slots.alarms.are_heeded();
     rounds.begin(Pass::Arrive, &mut resources.slots.alarms);
-    rounds.visit_due_or_all(&mut fleet, &resources.slots.alarms, |entity, (vehicle, ..), lane| {
+    rounds.visit_due_or_all(&mut fleet, &resources.slots.alarms, |entity, (vehicle, ..), bookings, arrived| {
         match vehicle.ticks_left(now) {
-            Tick::ZERO => lane.extra.push(entity),
-            ticks if sleeps => lane.bookings.book(Pass::Arrive, entity, now, ticks),
-            _ => {}
+            Tick::ZERO => arrived.push(entity),
+            ticks => bookings.book(Pass::Arrive, entity, ticks),
         }
     });
     rounds.gather(&mut arrivals);

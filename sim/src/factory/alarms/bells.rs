@@ -9,6 +9,7 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use cogline_ecs::prefetch;
 
 use super::pass::Watch;
+use super::shard::SHARD;
 use crate::base::sharing::Company;
 
 /// Ends a list. It is a place like any other, so that it can be prefetched, but holds no subscription.
@@ -20,17 +21,37 @@ const SEARCH: usize = 8;
 struct Bell {
     /// The [`Watch`] that some subscriber waits for.
     awaited: AtomicU32,
-    first: u32,
+    /// The first of its subscriptions, and the bit [`Self::SCATTERED`].
+    list: u32,
+}
+
+impl Bell {
+    /// Set if its subscribers lie in more than one shard.
+    const SCATTERED: u32 = 1 << 31;
+
+    #[inline(always)]
+    fn first(&self) -> u32 {
+        self.list & !Self::SCATTERED
+    }
+
+    /// Puts the subscription at `place` in front of its list.
+    fn prepend(&mut self, place: usize, subscriptions: &mut [Subscription]) {
+        let shard_at = |place: usize| subscriptions[place].id as usize / SHARD;
+        let is_apart = self.first() != END && shard_at(self.first() as usize) != shard_at(place);
+        subscriptions[place].next = self.first();
+        self.list = place as u32 | if is_apart { Self::SCATTERED } else { self.list & Self::SCATTERED };
+    }
 }
 
 impl Clone for Bell {
     fn clone(&self) -> Self {
-        Self { awaited: self.awaited.load(Relaxed).into(), first: self.first }
+        Self { awaited: self.awaited.load(Relaxed).into(), list: self.list }
     }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 struct Subscription {
+    /// The subscriber's number.
     id: u32,
     watch: Watch,
     /// The next of its ring's list. Until the lists are linked, the ring itself.
@@ -66,8 +87,9 @@ impl Bells {
         }
         self.fit(ring);
         if !self.list(ring).take(SEARCH).any(|old| old.id == id && old.watch == watch) {
-            let next = std::mem::replace(&mut self.bells[ring].first, self.subscriptions.len() as u32);
-            Arc::make_mut(&mut self.subscriptions).push(Subscription { id, watch, next });
+            let subscriptions = Arc::make_mut(&mut self.subscriptions);
+            subscriptions.push(Subscription { id, watch, next: END });
+            self.bells[ring].prepend(subscriptions.len() - 1, subscriptions);
         }
     }
 
@@ -76,10 +98,10 @@ impl Bells {
         let mut subscriptions = Arc::unwrap_or_clone(std::mem::take(&mut self.subscriptions));
         subscriptions[1..].sort_unstable_by_key(|subscription| (subscription.next, subscription.id));
         subscriptions.dedup();
-        for (place, subscription) in subscriptions.iter_mut().enumerate().skip(1).rev() {
-            let ring = subscription.next as usize;
+        for place in (1..subscriptions.len()).rev() {
+            let ring = subscriptions[place].next as usize;
             self.fit(ring);
-            subscription.next = std::mem::replace(&mut self.bells[ring].first, place as u32);
+            self.bells[ring].prepend(place, &mut subscriptions);
         }
         self.subscriptions = Arc::new(subscriptions);
         self.are_linked = true;
@@ -87,8 +109,14 @@ impl Bells {
 
     fn fit(&mut self, ring: usize) {
         if ring >= self.bells.len() {
-            self.bells.resize(ring + 1, Bell { awaited: 0.into(), first: END });
+            self.bells.resize(ring + 1, Bell { awaited: 0.into(), list: END });
         }
+    }
+
+    /// Whether a ring has a bell, and all its subscribers lie in one shard.
+    #[inline(always)]
+    pub fn is_heard_in_one_shard(&self, ring: usize) -> bool {
+        self.bells.get(ring).is_some_and(|bell| bell.list & Bell::SCATTERED == 0)
     }
 
     /// Starts to load what a watch reads.
@@ -101,7 +129,7 @@ impl Bells {
     #[inline(always)]
     pub fn prefetch_list(&self, ring: usize) {
         if let Some(bell) = self.bells.get(ring) {
-            let first = self.subscriptions.as_ptr().wrapping_add(bell.first as usize);
+            let first = self.subscriptions.as_ptr().wrapping_add(bell.first() as usize);
             prefetch(first);
             // A list of usual length often ends in the next cache line.
             prefetch(first.wrapping_add(4));
@@ -144,6 +172,6 @@ impl Bells {
     #[inline(always)]
     fn list(&self, ring: usize) -> impl Iterator<Item = &Subscription> {
         let at = |place: u32| self.subscriptions.get(place as usize).filter(|_| place != END);
-        std::iter::successors(at(self.bells[ring].first), move |subscription| at(subscription.next))
+        std::iter::successors(at(self.bells[ring].first()), move |subscription| at(subscription.next))
     }
 }

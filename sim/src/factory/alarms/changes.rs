@@ -4,23 +4,20 @@
 //! whatever drops into it only of room that it can fill. A pass that is not named here hears of every change too.
 
 use super::pass::{Pass, Watch};
-use crate::factory::status::Part;
-
-const INSERTER_TIMESHEETS: Pass = Pass::Timesheets(Part::Inserter);
 
 impl Watch {
     /// For an inserter's timesheet: the ring has more to give, or less.
-    pub const OFFER_CHANGED: Self = Self::filled(INSERTER_TIMESHEETS);
+    pub const OFFER_CHANGED: Self = Self::filled(Pass::INSERTER_TIMESHEETS);
     /// For an inserter's timesheet: the ring has more room, or less.
-    pub const ROOM_CHANGED: Self = Self::emptied(INSERTER_TIMESHEETS);
+    pub const ROOM_CHANGED: Self = Self::emptied(Pass::INSERTER_TIMESHEETS);
 
     /// Those that wait for something to take.
-    const TAKERS: Self = Self::filled(Pass::Grab).and(Self::filled(Pass::FillChutes)).and(Self::OFFER_CHANGED);
+    const TAKERS: Self = Self::filled(Pass::Grab).union(Self::filled(Pass::FillChutes)).union(Self::OFFER_CHANGED);
     /// Those that wait for room to fill.
     const DROPPERS: Self = Self::emptied(Pass::Drop)
-        .and(Self::emptied(Pass::Grab))
-        .and(Self::emptied(Pass::EmptyChutes))
-        .and(Self::ROOM_CHANGED);
+        .union(Self::emptied(Pass::Grab))
+        .union(Self::emptied(Pass::EmptyChutes))
+        .union(Self::ROOM_CHANGED);
 }
 
 /// A change to a slot, as the watches that it ends.
@@ -29,14 +26,14 @@ pub(crate) struct SlotChange(pub(super) Watch);
 
 impl SlotChange {
     /// A slot that can be emptied from outside has gained items.
-    pub const STOCKED: Self = Self(Watch::ANY_FILLED.and(Watch::ROOM_CHANGED));
+    pub const STOCKED: Self = Self(Watch::ANY_FILLED.union(Watch::ROOM_CHANGED));
     /// An input or fuel slot has gained items.
     pub const FED: Self = Self(Self::STOCKED.0.without(Watch::TAKERS));
     /// A slot that is out of reach has gained items.
     pub const FILLED_WITHIN: Self = Self(Watch::ANY_FILLED.without(Watch::TAKERS));
 
     /// Items have been taken from outside, and that may have made room for others.
-    pub const TAKEN: Self = Self(Watch::ANY_EMPTIED.and(Watch::OFFER_CHANGED));
+    pub const TAKEN: Self = Self(Watch::ANY_EMPTIED.union(Watch::OFFER_CHANGED));
     /// Products have been taken, and that has made room only for their machine.
     pub const CLEARED: Self = Self(Self::TAKEN.0.without(Watch::DROPPERS));
     /// An input or fuel slot has lost items.
@@ -45,5 +42,5 @@ impl SlotChange {
     pub const USED_WITHIN: Self = Self(Watch::ANY_EMPTIED.without(Watch::DROPPERS));
 
     /// Anything may have happened.
-    pub const ANY: Self = Self(Watch::ANY_FILLED.and(Watch::ANY_EMPTIED));
+    pub const ANY: Self = Self(Watch::ANY_FILLED.union(Watch::ANY_EMPTIED));
 }

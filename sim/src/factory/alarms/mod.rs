@@ -1,12 +1,14 @@
 //! Alarms: whatever waits is not touched until its tick comes, or until a ring of slots changes.
 //!
-//! Each [`Pass`] has a set of due entities. A timing wheel fills the sets as ticks come, and bells do as rings change.
+//! An entity is due for a [`Pass`] when its booking on a timing wheel comes round, or when a bell or a system wakes it.
 //! An alarm may come early and for nothing, for the rules then find nothing to do. It may never come late. Alarms are no
 //! part of the state: to look at once is always right, and that is what a loaded world starts with.
 
 mod bells;
 mod changes;
 mod pass;
+mod round;
+mod shard;
 mod wheel;
 
 use cogline_ecs::Entity;
@@ -14,8 +16,10 @@ use cogline_ecs::Entity;
 use self::bells::Bells;
 pub(crate) use self::changes::SlotChange;
 pub(crate) use self::pass::{Pass, Watch};
-pub(crate) use self::wheel::LONGEST_SLEEP;
-use self::wheel::{Booking, Wheel};
+pub(crate) use self::round::{Bookings, Due};
+pub(crate) use self::shard::Shard;
+use self::shard::{Numbering, SHARD};
+use self::wheel::Moment;
 use crate::base::bit_set::BitSet;
 use crate::base::sharing::Sharing;
 use crate::base::units::Tick;
@@ -28,9 +32,14 @@ const SPARE_SUBSCRIPTIONS: usize = 1024;
 pub(crate) struct Alarms {
     are_heeded: bool,
     tracks_status: bool,
+    numbering: Numbering,
+    /// The tick that is being run.
+    now: Moment,
     /// By pass. A set has room only for entities that are enrolled, so to wake any other does nothing.
-    due: [BitSet; Pass::COUNT],
-    wheel: Wheel,
+    woken: [BitSet; Pass::COUNT],
+    shards: Vec<Shard>,
+    /// By pass, no booking in any shard comes before this.
+    next_due: [Tick; Pass::TIMED],
     bells: Bells,
     most_subscriptions: usize,
     /// Only a system that has the slots to itself may `run` work through this.
@@ -38,10 +47,12 @@ pub(crate) struct Alarms {
 }
 
 impl Alarms {
-    /// Forgets who waits for which ring. Every entity must then be enrolled again. Bookings stay, as [`Booked`] says.
+    /// Forgets all alarms. Every entity must then be enrolled again.
     pub fn reset(&mut self, are_heeded: bool, tracks_status: bool) {
-        let Self { wheel, sharing, .. } = std::mem::take(self);
-        *self = Self { are_heeded, tracks_status, wheel, sharing, ..Self::default() };
+        let Self { sharing, now, .. } = std::mem::take(self);
+        let numbering = if sharing.always_splits() { Numbering::SPREAD_OUT } else { Numbering::default() };
+        let next_due = [Tick::NEVER; _];
+        *self = Self { are_heeded, tracks_status, numbering, now, next_due, sharing, ..Self::default() };
     }
 
     /// Notes that every entity has been enrolled.
@@ -64,14 +75,23 @@ impl Alarms {
         self.tracks_status
     }
 
+    #[inline(always)]
+    pub fn numbering(&self) -> Numbering {
+        self.numbering
+    }
+
     /// Lets an entity be woken for a pass, and wakes it.
     #[inline]
     pub fn enrol(&mut self, pass: Pass, entity: Entity) {
         // No world comes by so high an id in the ordinary way. One that has it runs right, without sleep.
-        self.are_heeded &= entity.id() < Booking::ID_LIMIT;
+        self.are_heeded &= self.numbering.covers(entity);
         if self.are_heeded && (self.tracks_status || !matches!(pass, Pass::Timesheets(_))) {
-            self.due[pass.index()].fit(entity.id() as usize + 1);
-            self.due[pass.index()].insert_alone(entity.id() as usize);
+            let number = self.numbering.number(entity);
+            if self.shards.len() <= number / SHARD {
+                self.shards.resize_with(number / SHARD + 1, Shard::default);
+            }
+            self.woken[pass.index()].fit(number + 1);
+            self.woken[pass.index()].insert_alone(number);
         }
     }
 
@@ -79,21 +99,25 @@ impl Alarms {
     #[inline]
     pub fn subscribe(&mut self, entity: Entity, ring: usize, watch: Watch) {
         if self.are_heeded && ring != 0 {
-            self.bells.subscribe(ring, entity.id() as u32, watch);
+            self.bells.subscribe(ring, self.numbering.number(entity) as u32, watch);
         }
     }
 
     /// Has an entity visited when the pass next runs.
     #[inline(always)]
     pub fn wake(&self, pass: Pass, entity: Entity) {
-        self.due[pass.index()].insert(entity.id() as usize, self.sharing.company());
+        self.woken[pass.index()].insert(self.numbering.number(entity), self.sharing.company());
     }
 
     /// Has the statuses of all an entity's parts taken anew.
+    #[inline(always)]
     pub fn wake_timesheets(&self, entity: Entity) {
-        self.due[Pass::all_timesheets()]
+        if !self.tracks_status {
+            return;
+        }
+        self.woken[Pass::all_timesheets()]
             .iter()
-            .for_each(|due| due.insert(entity.id() as usize, self.sharing.company()));
+            .for_each(|due| due.insert(self.numbering.number(entity), self.sharing.company()));
     }
 
     /// Has the ring's next such change wake those that have subscribed to it.
@@ -106,6 +130,12 @@ impl Alarms {
     #[inline(always)]
     pub fn watch_own(&self, ring: usize, pass: Pass, watch: Watch) {
         self.bells.rewatch_alone(ring, Watch::either(pass), watch);
+    }
+
+    /// Whether all that have subscribed to a ring lie in one shard. For a belt it is false.
+    #[inline(always)]
+    pub fn is_heard_in_one_shard(&self, ring: usize) -> bool {
+        self.bells.is_heard_in_one_shard(ring)
     }
 
     /// Starts to load what it takes to watch a ring.
@@ -131,69 +161,41 @@ impl Alarms {
     #[inline(never)]
     fn ring(&self, ring: usize, change: Watch) {
         let company = self.sharing.company();
-        self.bells.ring(ring, change, company, |pass, id| self.due[pass].insert(id, company));
+        self.bells.ring(ring, change, company, |pass, id| self.woken[pass].insert(id, company));
     }
 
-    /// Makes due all that is booked for the tick that begins.
+    /// Comes before the passes of a tick.
     #[inline]
     pub fn begin_tick(&mut self, now: Tick) {
-        self.wheel.drain(now, |booking| self.due[booking.pass()].insert_alone(booking.id()));
+        self.now = Moment::of(now);
+        if self.are_heeded && self.next_due.iter().any(|&next| next < now) {
+            self.wake_all_booked();
+        }
+    }
+
+    /// After a tick that failed before one of its passes, the wheels have turned past some bookings.
+    #[cold]
+    fn wake_all_booked(&mut self) {
+        for (number, shard) in self.shards.iter_mut().enumerate() {
+            shard.take_all(|pass, place| self.woken[pass].insert_alone(number * SHARD + place));
+        }
+        self.next_due = [Tick::NEVER; _];
     }
 
     /// Whether a pass has anyone to visit.
     #[inline(always)]
     pub fn is_due(&self, pass: Pass) -> bool {
-        !self.are_heeded || !self.due[pass.index()].is_empty()
+        let is_booked = self.next_due.get(pass.index()).is_some_and(|&next| next <= self.now.tick);
+        is_booked || !self.woken[pass.index()].is_empty() || !self.are_heeded
     }
 
     /// Between ticks: the first from `now` on in which any pass has anyone to visit.
     #[inline]
     pub fn next_due(&self, now: Tick) -> Tick {
-        if self.are_heeded && self.due.iter().all(BitSet::is_empty) { self.wheel.next_due(now) } else { now }
-    }
-
-    /// Moves a pass's due entities to the end of a list, in order of id.
-    #[inline]
-    pub fn take_due(&mut self, pass: Pass, list: &mut Vec<Entity>) {
-        self.due[pass.index()].drain(|id| list.push(Entity::from_id(id as u64)));
-    }
-
-    /// Puts bookings that were made on this tick on the wheel.
-    #[inline]
-    pub fn accept(&mut self, bookings: &mut Bookings) {
-        bookings.at_once.drain(..).for_each(|booking| self.due[booking.pass()].insert_alone(booking.id()));
-        bookings.later.drain(..).for_each(|(bucket, booking)| self.wheel.add(bucket, booking));
-    }
-}
-
-/// The latest tick that an entity has booked for one pass. It keeps an entity that is woken often from filling the wheel.
-#[derive(Clone, Copy, Debug, Default, bytemuck::Pod, bytemuck::Zeroable)]
-#[repr(transparent)]
-pub(crate) struct Booked(u64);
-
-/// What one thread books during a pass.
-#[derive(Default)]
-pub(crate) struct Bookings {
-    at_once: Vec<Booking>,
-    later: Vec<(u8, Booking)>,
-}
-
-impl Bookings {
-    /// Has an entity visited so many ticks after `now`, or sooner. With zero, that is when the pass next runs.
-    #[inline(always)]
-    pub fn book(&mut self, pass: Pass, entity: Entity, now: Tick, sleep: Tick) {
-        self.book_unless_sooner(pass, entity, &mut Booked::default(), now, sleep);
-    }
-
-    /// As `book`, unless the visit that is `booked` already comes in time.
-    #[inline(always)]
-    pub fn book_unless_sooner(&mut self, pass: Pass, entity: Entity, booked: &mut Booked, now: Tick, sleep: Tick) {
-        let due = now.0 + sleep.min(LONGEST_SLEEP).0;
-        if sleep == Tick::ZERO {
-            self.at_once.push(Booking::new(pass, entity));
-        } else if sleep != Tick::NEVER && (booked.0 <= now.0 || due < booked.0) {
-            booked.0 = due;
-            self.later.push((due as u8, Booking::new(pass, entity)));
+        if self.are_heeded && self.woken.iter().all(BitSet::is_empty) {
+            self.next_due.into_iter().fold(Tick::NEVER, Tick::min).max(now)
+        } else {
+            now
         }
     }
 }

@@ -19,21 +19,22 @@ pub(crate) enum Pass {
 }
 
 impl Pass {
+    pub const INSERTER_TIMESHEETS: Self = Self::Timesheets(Part::Inserter);
+    /// How many can be booked for a later tick. They come first.
+    pub(super) const TIMED: usize = 5;
     const FIRST_TIMESHEETS: usize = 7;
     pub(super) const COUNT: usize = Self::FIRST_TIMESHEETS + Part::COUNT;
-    /// The bits that it takes to tell them apart.
-    pub(super) const BITS: u32 = 4;
 
     #[inline(always)]
     pub(super) const fn index(self) -> usize {
         match self {
-            Self::Ask => 0,
-            Self::Produce => 1,
-            Self::Drop => 2,
-            Self::Grab => 3,
-            Self::Arrive => 4,
-            Self::FillChutes => 5,
-            Self::EmptyChutes => 6,
+            Self::Produce => 0,
+            Self::Drop => 1,
+            Self::Grab => 2,
+            Self::Arrive => 3,
+            Self::EmptyChutes => 4,
+            Self::Ask => 5,
+            Self::FillChutes => 6,
             Self::Timesheets(part) => Self::FIRST_TIMESHEETS + part as usize,
         }
     }
@@ -43,7 +44,7 @@ impl Pass {
     }
 }
 
-const _: () = assert!(Pass::COUNT <= 1 << Pass::BITS);
+const _: () = assert!(Pass::COUNT <= u16::BITS as usize, "a watch has two bits for each pass");
 
 /// Some changes to a ring, each with the passes that it concerns.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -72,7 +73,7 @@ impl Watch {
     }
 
     /// As `|`, for constants.
-    pub(super) const fn and(self, other: Self) -> Self {
+    pub(super) const fn union(self, other: Self) -> Self {
         Self(self.0 | other.0)
     }
 

@@ -8,6 +8,8 @@ use cogline_ecs::{Entity, Filter, Query, Term};
 
 use crate::base::clock::WorkTime;
 use crate::base::parallel::{self, PIECE};
+use crate::factory::alarms::{Alarms, Bookings};
+use crate::factory::sleep::Rounds;
 use crate::factory::slots::{SlotId, SlotPass, SlotWriter};
 
 /// A mover's claim to a turn at a ring.
@@ -26,14 +28,11 @@ pub(crate) type RingBid<M> = (SlotId, Bid<M>);
 pub(crate) struct Turns<M> {
     /// They must come in order of entity and instance.
     pub bids: Vec<RingBid<M>>,
-    bidders: Vec<Entity>,
-    /// Where each bidder's bids start, and where the last end.
-    starts: Vec<usize>,
 }
 
 impl<M> Default for Turns<M> {
     fn default() -> Self {
-        Self { bids: Vec::new(), bidders: Vec::new(), starts: Vec::new() }
+        Self { bids: Vec::new() }
     }
 }
 
@@ -68,36 +67,15 @@ impl<M: Copy + Send + Sync> Turns<M> {
 
     /// Brings each entity its bids back, in parallel, and leaves none.
     #[inline]
-    pub fn hand_back<Q: Term, F: Filter, L: Default + Send>(
+    pub fn hand_back<Q: Term, F: Filter, X: Default + Send>(
         &mut self,
         movers: &mut Query<Q, F>,
-        slots: SlotPass,
-        lanes: &mut Vec<L>,
-        receive: impl Fn(Entity, Q::Item<'_>, &[RingBid<M>], &mut L) + Sync,
+        alarms: &Alarms,
+        rounds: &mut Rounds<X>,
+        receive: impl Fn(Entity, Q::Item<'_>, &[RingBid<M>], &mut Bookings) + Sync,
     ) {
-        let Self { bids, bidders, starts } = self;
-        if bids.is_empty() {
-            return;
-        }
-        bids.sort_by_key(|(_, bid)| (bid.entity, bid.instance));
-        bidders.clear();
-        starts.clear();
-        starts.push(0);
-        for own in bids.chunk_by(|a, b| a.1.entity == b.1.entity) {
-            starts.push(starts[bidders.len()] + own.len());
-            bidders.push(own[0].1.entity);
-        }
-        let (bidders, starts, all) = (&bidders[..], &starts[..], &bids[..]);
-        slots.slots.alarms.sharing.run(bidders.len(), &mut || {
-            movers.par_for_each_of(
-                bidders,
-                lanes,
-                |_| {},
-                |position, item, lane| {
-                    receive(bidders[position], item, &all[starts[position]..starts[position + 1]], lane)
-                },
-            );
-        });
-        bids.clear();
+        self.bids.sort_by_key(|(_, bid)| (bid.entity, bid.instance));
+        rounds.deliver(movers, alarms, (&self.bids, |(_, bid)| bid.entity), receive);
+        self.bids.clear();
     }
 }

@@ -1,6 +1,7 @@
 //! An entity's demand is its drain plus the power of those of its components that can work this tick. They slow in
 //! proportion to what it gets after the drain.
 
+use std::cell::Cell;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use cogline_ecs::{Component, Resource};
@@ -170,27 +171,33 @@ impl Demand {
 
 /// One entity's energy, as its machines and inserters see it during a tick.
 pub(crate) struct EntityPower<'a> {
-    pub capacitor: Option<&'a mut Capacitor>,
+    /// Several of an entity's inserters may hold it at once, while they wait for their turns.
+    pub capacitor: Option<&'a Cell<Capacitor>>,
     pub demand: &'a Demand,
     pub now: Tick,
 }
 
-impl EntityPower<'_> {
+impl<'a> EntityPower<'a> {
+    #[inline(always)]
+    pub fn new(capacitor: Option<&'a mut Capacitor>, demand: &'a Demand, now: Tick) -> Self {
+        Self { capacitor: capacitor.map(|capacitor| &*Cell::from_mut(capacitor)), demand, now }
+    }
+
     #[inline(always)]
     pub fn shift(&self, power: Power) -> Shift {
-        shift(self.capacitor.as_deref(), power, self.now)
+        shift(self.capacitor.map(Cell::get).as_ref(), power, self.now)
     }
 
     /// Adds a component's power to the demand when it begins to draw, and takes it off when it ends.
     #[inline(always)]
-    pub fn switch(&mut self, power: Power, was_drawing: bool, draws: bool) {
+    pub fn switch(&self, power: Power, was_drawing: bool, draws: bool) {
         if was_drawing != draws
             && power != Power::ZERO
-            && let Some(capacitor) = &mut self.capacitor
+            && let Some(cell) = self.capacitor
         {
             let difference = if draws { power.0 } else { power.0.wrapping_neg() };
-            capacitor.demand.0 = capacitor.demand.0.wrapping_add(difference);
-            self.demand.change(capacitor, difference);
+            cell.update(|old| Capacitor { demand: Power(old.demand.0.wrapping_add(difference)), ..old });
+            self.demand.change(&cell.get(), difference);
         }
     }
 }

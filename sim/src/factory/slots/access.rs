@@ -12,6 +12,7 @@ use super::exhausted::{LONG_RING, Lack, PassNumber};
 use super::filter::{FilterObject, Role, SlotFilter, SlotFilters, buffered_crafts};
 use super::id::SlotId;
 use super::ledger::Ledger;
+use super::neighbourhood::Neighbourhood;
 use super::writers::WriterId;
 use crate::base::content::{Content, FilterId, ItemId};
 use crate::base::resources::Resources;
@@ -251,7 +252,16 @@ impl<'a> SlotPass<'a> {
     /// may change the same ring, and a debug build panics if they do.
     #[inline(always)]
     pub fn writer(&self) -> SlotWriter<'a> {
-        SlotWriter { reader: self.reader, ledger: self.ledger, id: self.slots.writers.new_writer() }
+        SlotWriter { reader: self.reader, ledger: self.ledger, neighbourhood: None, id: self.slots.writers.new_writer() }
+    }
+
+    /// A writer for a job of one shard, which keeps the promises at its own rings itself.
+    #[inline(always)]
+    pub fn writer_in<'b>(&self, neighbourhood: &'b Neighbourhood) -> SlotWriter<'b>
+    where
+        'a: 'b,
+    {
+        SlotWriter { neighbourhood: Some(neighbourhood), ..self.writer() }
     }
 }
 
@@ -278,6 +288,7 @@ pub(crate) fn with_slots<T>(world: &mut World, act: impl FnOnce(&World, &SlotWri
 pub(crate) struct SlotWriter<'a> {
     reader: SlotReader<'a>,
     pub ledger: &'a Ledger,
+    neighbourhood: Option<&'a Neighbourhood>,
     id: WriterId,
 }
 
@@ -315,8 +326,7 @@ impl SlotWriter<'_> {
             }
             let role = self.role(slot);
             if role == Role::Chest || role == Role::Output && self.slots.flags(source.ring).has_choice() {
-                self.slots.writers.claim(source.ring, &self.id);
-                self.slots.promises.add(source.ring, slot.id, count, self.slots.alarms.sharing.company());
+                self.promise(source.ring, slot.id, count);
             } else {
                 self.take(source.ring, slot, count);
             }
@@ -327,6 +337,16 @@ impl SlotWriter<'_> {
             }
         }
         wanted - lacking
+    }
+
+    #[inline(always)]
+    fn promise(&self, ring: SlotId, slot: SlotId, count: u16) {
+        self.slots.writers.claim(ring, &self.id);
+        self.slots.promises.add(slot, count);
+        match self.neighbourhood {
+            Some(neighbourhood) if neighbourhood.has(ring, self.slots) => neighbourhood.note_promise(ring, slot),
+            _ => self.slots.promises.defer(ring, slot, self.slots.alarms.sharing.company()),
+        }
     }
 
     /// Fills input and fuel slots up to their limits, then chests and sinks. What does not fit stays in the hand.

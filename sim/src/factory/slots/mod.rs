@@ -10,6 +10,7 @@ mod filter;
 mod flags;
 mod id;
 mod ledger;
+mod neighbourhood;
 mod promises;
 mod ring;
 mod writers;
@@ -20,4 +21,5 @@ pub(crate) use self::filter::{Admission, FilterObject, Role, SlotFilter, SlotFil
 pub(crate) use self::id::SlotId;
 pub use self::ledger::ItemTotals;
 pub(crate) use self::ledger::{Ledger, Receipts, add_receipt};
+pub(crate) use self::neighbourhood::Neighbourhood;
 pub(crate) use self::ring::{Ring, Store, ring_of};

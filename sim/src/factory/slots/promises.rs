@@ -46,8 +46,21 @@ impl Promises {
     }
 
     #[inline(always)]
-    pub fn add(&self, ring: SlotId, slot: SlotId, count: u16, company: Company) {
+    pub fn add(&self, slot: SlotId, count: u16) {
         self.counts[slot.index()].store(self.count(slot) + count, Relaxed);
+    }
+
+    /// Ends a slot's promises, and gives their count.
+    #[inline(always)]
+    pub fn take(&self, slot: SlotId) -> u16 {
+        let count = self.count(slot);
+        self.counts[slot.index()].store(0, Relaxed);
+        count
+    }
+
+    /// Leaves a slot's promises for [`keep`](Self::keep).
+    #[inline(never)]
+    pub fn defer(&self, ring: SlotId, slot: SlotId, company: Company) {
         self.rings[ring.index()].store(true, Relaxed);
         self.runs.insert(slot.index() / RUN, company);
         self.runs.insert(ring.index() / RUN, company);

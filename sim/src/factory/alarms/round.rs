@@ -1,0 +1,106 @@
+//! What one run of a pass takes out of the alarms, so that its threads can each have their own shards.
+
+use cogline_ecs::Entity;
+
+use super::Alarms;
+use super::pass::Pass;
+use super::shard::Shard;
+use crate::base::bit_set::BitSet;
+use crate::base::units::Tick;
+
+/// The due entities of one run of a pass. It keeps its buffers from run to run.
+#[derive(Default)]
+pub(crate) struct Due {
+    /// `None` if nothing sleeps.
+    pass: Option<Pass>,
+    woken: BitSet,
+    /// The shards that have any, in order.
+    pub shards: Vec<u64>,
+}
+
+impl Due {
+    /// Takes the entities that are due, and borrows all shards until [`give_back`](Self::give_back). An entity that is
+    /// woken from now on is due in the next run of the pass.
+    #[inline]
+    pub fn take(&mut self, pass: Pass, alarms: &mut Alarms) -> Vec<Shard> {
+        self.pass = alarms.are_heeded.then_some(pass);
+        self.shards.clear();
+        if !alarms.are_heeded {
+            return Vec::new();
+        }
+        self.woken.take_from(&mut alarms.woken[pass.index()]);
+        for (number, shard) in alarms.shards.iter().enumerate() {
+            if shard.is_due(pass, alarms.now.tick) || self.woken.used_words(number) != 0 {
+                self.shards.push(number as u64);
+            }
+        }
+        std::mem::take(&mut alarms.shards)
+    }
+
+    /// The pass that is being run; `None` if nothing sleeps.
+    #[inline]
+    pub fn pass(&self) -> Option<Pass> {
+        self.pass
+    }
+
+    /// Whether at least so many entities are due, going by the groups that have any.
+    pub fn has_at_least(&self, wanted: usize, shards: &[Shard], alarms: &Alarms) -> bool {
+        let Some(pass) = self.pass else { return false };
+        let mut counted = 0;
+        self.shards.iter().any(|&number| {
+            let booked = shards[number as usize].due_groups(pass, alarms.now);
+            counted += booked.max(self.woken.used_words(number as usize).count_ones()) as usize;
+            counted >= wanted
+        })
+    }
+
+    /// Writes one shard's due entities over a list, in order of id. Each shard gives them once.
+    #[inline]
+    pub fn list(&self, number: u64, bookings: &mut Bookings, list: &mut Vec<Entity>) {
+        list.clear();
+        if let (Some(pass), Bookings { shard: Some(shard), alarms }) = (self.pass, bookings) {
+            shard.take_due((pass, alarms.now), (number as usize, alarms.numbering), &self.woken, list);
+        }
+    }
+
+    /// Returns the shards, with what has been booked in them.
+    #[inline]
+    pub fn give_back(&self, shards: Vec<Shard>, alarms: &mut Alarms) {
+        if self.pass.is_none() {
+            return;
+        }
+        alarms.next_due = [Tick::NEVER; _];
+        for shard in &shards {
+            for (earliest, &own) in alarms.next_due.iter_mut().zip(&shard.next_due) {
+                *earliest = own.min(*earliest);
+            }
+        }
+        alarms.shards = shards;
+    }
+}
+
+/// Books visits for the entities of one shard.
+pub(crate) struct Bookings<'a> {
+    /// `None` if nothing sleeps.
+    shard: Option<&'a mut Shard>,
+    alarms: &'a Alarms,
+}
+
+impl<'a> Bookings<'a> {
+    #[inline(always)]
+    pub fn new(shard: Option<&'a mut Shard>, alarms: &'a Alarms) -> Self {
+        Self { shard, alarms }
+    }
+
+    /// Has an entity visited so many ticks from now, or sooner. With zero, that is when the pass next runs.
+    ///
+    /// An entity keeps only its soonest booking for a pass, so each visit must book again for all that is still to come.
+    #[inline(always)]
+    pub fn book(&mut self, pass: Pass, entity: Entity, sleep: Tick) {
+        if sleep == Tick::ZERO {
+            self.alarms.wake(pass, entity);
+        } else if let Some(shard) = self.shard.as_mut().filter(|_| sleep != Tick::NEVER) {
+            shard.book(pass, self.alarms.numbering.number(entity), self.alarms.now, sleep);
+        }
+    }
+}

@@ -1,0 +1,130 @@
+//! A shard is a run of 4,096 ids. One thread at a time visits its entities, so their bookings need no hand-over.
+
+use std::ops::RangeInclusive;
+
+use cogline_ecs::Entity;
+
+use super::pass::Pass;
+use super::wheel::{LONGEST_SLEEP, Moment, Wheel};
+use crate::base::bit_set::{self, BitSet, ones};
+use crate::base::units::Tick;
+
+/// The places of a group, and of a shard. They match the two levels of a [`BitSet`].
+pub(super) const GROUP: usize = bit_set::BITS;
+pub(super) const SHARD: usize = GROUP * GROUP;
+
+/// Gives each entity a number, from which follow its shard and its place there. As a rule, that is its id.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Numbering {
+    /// By how many bits an id is shifted.
+    spread: u32,
+}
+
+impl Numbering {
+    /// For tests: four entities to a shard, so that a small factory takes the paths of a large one.
+    pub(super) const SPREAD_OUT: Self = Self { spread: (SHARD / 4).ilog2() };
+    /// Memory grows with the highest number, so that has a limit.
+    const LIMIT: u64 = 1 << 28;
+
+    pub(super) fn covers(self, entity: Entity) -> bool {
+        entity.id() < Self::LIMIT >> self.spread
+    }
+
+    #[inline(always)]
+    pub(super) fn number(self, entity: Entity) -> usize {
+        (entity.id() << self.spread) as usize
+    }
+
+    #[inline(always)]
+    fn entity(self, number: usize) -> Entity {
+        Entity::from_id(number as u64 >> self.spread)
+    }
+
+    /// Every entity has a shard, even one that is not covered.
+    #[inline(always)]
+    pub fn shard(self, entity: Entity) -> u64 {
+        entity.id() >> self.shard_bits()
+    }
+
+    /// The ids of a run of shards.
+    #[inline]
+    pub fn ids(self, first: u64, last: u64) -> RangeInclusive<Entity> {
+        let bits = self.shard_bits();
+        Entity::from_id(first << bits)..=Entity::from_id(last << bits | !(u64::MAX << bits))
+    }
+
+    #[inline(always)]
+    fn shard_bits(self) -> u32 {
+        SHARD.ilog2() - self.spread
+    }
+}
+
+/// The bookings of one shard. It lies on cache lines of its own, as its thread writes to it on every visit.
+#[derive(Clone, Debug)]
+#[repr(align(128))]
+pub(crate) struct Shard {
+    /// By pass, the first tick that has a booking.
+    pub(super) next_due: [Tick; Pass::TIMED],
+    wheels: [Option<Box<Wheel>>; Pass::TIMED],
+}
+
+impl Default for Shard {
+    fn default() -> Self {
+        Self { next_due: [Tick::NEVER; _], wheels: Default::default() }
+    }
+}
+
+impl Shard {
+    #[inline(always)]
+    pub(super) fn book(&mut self, pass: Pass, number: usize, now: Moment, sleep: Tick) {
+        let sleep = sleep.min(LONGEST_SLEEP);
+        self.wheels[pass.index()].get_or_insert_with(Wheel::new).book(number % SHARD, now, sleep);
+        let next_due = &mut self.next_due[pass.index()];
+        *next_due = Tick(now.tick.0.wrapping_add(sleep.0)).min(*next_due);
+    }
+
+    #[inline(always)]
+    pub(super) fn is_due(&self, pass: Pass, now: Tick) -> bool {
+        self.next_due.get(pass.index()).is_some_and(|&next| next <= now)
+    }
+
+    /// How many groups have a booking for this tick.
+    pub(super) fn due_groups(&self, pass: Pass, now: Moment) -> u32 {
+        self.wheels.get(pass.index()).and_then(Option::as_ref).map_or(0, |wheel| wheel.due_groups(now))
+    }
+
+    /// Adds to a list, in order of id, the entities of this shard that are booked for this tick or have been woken.
+    /// That ends their bookings, and takes them out of `woken`.
+    pub(super) fn take_due(
+        &mut self,
+        (pass, now): (Pass, Moment),
+        (shard, numbering): (usize, Numbering),
+        woken: &BitSet,
+        list: &mut Vec<Entity>,
+    ) {
+        let is_booked = self.is_due(pass, now.tick);
+        let mut wheel = if is_booked { self.wheels[pass.index()].as_deref_mut() } else { None };
+        let woken_groups = woken.take_used_words(shard);
+        let booked_groups = wheel.as_mut().map_or(0, |wheel| wheel.take_bucket(now));
+        for group in ones(woken_groups | booked_groups) {
+            let word = shard * GROUP + group;
+            let mut due = if woken_groups == 0 { 0 } else { woken.take_word(word) };
+            if let Some(wheel) = &mut wheel {
+                due |= wheel.take_group(group, now);
+            }
+            for place in ones(due) {
+                list.push(numbering.entity(word * GROUP + place));
+            }
+        }
+        if let Some(wheel) = wheel {
+            self.next_due[pass.index()] = wheel.next_due(now);
+        }
+    }
+
+    /// Ends all bookings, and gives the pass and the place of each.
+    pub(super) fn take_all(&mut self, mut each: impl FnMut(usize, usize)) {
+        for (pass, wheel) in std::mem::take(self).wheels.into_iter().enumerate() {
+            wheel.iter().flat_map(|wheel| wheel.booked()).for_each(|place| each(pass, place));
+        }
+    }
+}
