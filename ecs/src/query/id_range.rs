@@ -8,7 +8,7 @@ use super::scan::{Entered, Scan};
 use super::term::{Filter, Term};
 use crate::entity::Entity;
 use crate::kind::keying::Start;
-use crate::storage::{Location, MAX_ROWS, Reach, SegmentId};
+use crate::storage::{Location, Reach, SegmentId};
 use crate::threads;
 
 /// How many entities are found before any is visited.
@@ -107,7 +107,7 @@ impl<'q, 'w, Q: Term, F: Filter> IdRange<'q, 'w, Q, F> {
         let mut found = [const { MaybeUninit::uninit() }; GROUP];
         let mut visited = 0;
         for entities in entities.chunks(GROUP) {
-            let count = self.find(entities, looks_ahead, &mut found);
+            let count = if looks_ahead { self.find::<true>(entities, &mut found) } else { self.find::<false>(entities, &mut found) };
             let found = &found[..count];
             let mut ahead = if looks_ahead { found } else { &[] }.iter();
             // SAFETY: `find` has written as many as it counts. Each is looked at before it is moved out, and that once.
@@ -145,48 +145,39 @@ impl<'q, 'w, Q: Term, F: Filter> IdRange<'q, 'w, Q, F> {
     /// Writes the item of each admitted entity that matches, and counts them. Apart from the visits, their cache misses
     /// overlap, and neither loop takes the other's registers.
     #[inline(never)]
-    fn find(
+    fn find<const LOOKS_AHEAD: bool>(
         &mut self,
         entities: &[Entity],
-        looks_ahead: bool,
         found: &mut [MaybeUninit<(Entity, Q::Item<'q>)>; GROUP],
     ) -> usize {
         let directory = &self.scan.scope.world.storage.directory;
-        if looks_ahead {
+        if LOOKS_AHEAD {
             entities.iter().for_each(|&entity| directory.prefetch(entity));
         }
-        let mut count = 0;
+        let mut places = found.iter_mut();
         for &entity in entities {
             let Some(at) = directory.get(entity) else { continue };
             let bookmark = &mut self.bookmarks[at.segment() as usize % BOOKMARKS];
-            if bookmark.word != word_of(at) {
-                if bookmark.segment != at.segment() {
-                    // SAFETY: the query has the rights. A segment of which an item is alive has been unshared before.
-                    unsafe { bookmark.enter(self.scan, at.segment(), self.is_unshared) };
-                }
-                bookmark.turn_to(self.scan, at);
+            if bookmark.word != at.word() {
+                // SAFETY: the query has the rights. A segment of which an item is alive has been unshared before.
+                unsafe { bookmark.turn_to(self.scan, at, self.is_unshared) };
             }
-            if bookmark.matches >> (at.row() % 64) & 1 == 1 {
+            if bookmark.matches >> (at.row() % 64) & 1 == 1
+                && let Some(place) = places.next()
+            {
                 // SAFETY: a bookmark with a match has its view. The query has the rights and has unshared the segment.
                 // No other range has the entity, and this one admits it once.
                 unsafe {
                     let view = bookmark.view.assume_init();
-                    if looks_ahead {
+                    if LOOKS_AHEAD {
                         <(Q, F)>::prefetch(view, at.row());
                     }
-                    found[count].write((entity, Scan::<(Q, F)>::first_item((view, at.row())).0));
+                    place.write((entity, Scan::<(Q, F)>::first_item((view, at.row())).0));
                 }
-                count += 1;
             }
         }
-        count
+        GROUP - places.len()
     }
-}
-
-/// Tells a word of 64 rows from those of all segments.
-#[inline(always)]
-fn word_of(at: Location) -> u32 {
-    at.segment() * (MAX_ROWS / 64) as u32 + (at.row() / 64) as u32
 }
 
 /// Where the latest entity of a segment was found. Neighbours in a list mostly lie in the same few words.
@@ -211,8 +202,8 @@ impl<'w, Q: Term> Bookmark<'w, Q> {
     }
 
     /// # Safety
-    /// As for `Scan::unshare_segment`, unless that has been done.
-    #[inline(always)]
+    /// As for `turn_to`.
+    #[inline(never)]
     unsafe fn enter(&mut self, scan: &Scan<'w, Q>, segment: SegmentId, is_unshared: bool) {
         if !is_unshared {
             // SAFETY: as the caller promises.
@@ -222,10 +213,16 @@ impl<'w, Q: Term> Bookmark<'w, Q> {
         self.segment = segment;
     }
 
-    /// Moves to a row of the entered segment, and makes the view if the row matches.
-    #[inline(always)]
-    fn turn_to(&mut self, scan: &Scan<'w, Q>, at: Location) {
-        debug_assert_eq!(self.segment, at.segment());
+    /// Moves to a row, and makes the view if the row matches.
+    ///
+    /// # Safety
+    /// As for `Scan::unshare_segment`, unless that has been done.
+    #[inline(never)]
+    unsafe fn turn_to(&mut self, scan: &Scan<'w, Q>, at: Location, is_unshared: bool) {
+        if self.segment != at.segment() {
+            // SAFETY: as the caller promises.
+            unsafe { self.enter(scan, at.segment(), is_unshared) };
+        }
         (self.word, self.matches) = (Self::NONE, 0);
         // SAFETY: a segment has been entered.
         let Some(entered) = (unsafe { self.entered.assume_init() }) else { return };
@@ -233,7 +230,7 @@ impl<'w, Q: Term> Bookmark<'w, Q> {
         if self.matches >> (at.row() % 64) & 1 == 1 {
             self.view.write(Q::view::<Start>(entered.terms, at.row()));
             if Q::reach(entered.terms) != Reach::Row {
-                self.word = word_of(at);
+                self.word = at.word();
             }
         }
     }

@@ -30,6 +30,11 @@ impl BitSet {
         !self.has_members.load(Relaxed)
     }
 
+    #[inline(always)]
+    pub fn contains(&self, number: usize) -> bool {
+        self.words.get(number / BITS).is_some_and(|word| word.load(Relaxed) >> (number % BITS) & 1 == 1)
+    }
+
     /// Adds a number, unless there is no room for it.
     #[inline(always)]
     pub fn insert(&self, number: usize, company: Company) {

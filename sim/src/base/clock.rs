@@ -60,6 +60,6 @@ impl Shift {
     /// The fewest further ticks in which the clock can reach a moment.
     #[inline(always)]
     pub fn ticks_until(self, due: WorkTime) -> Tick {
-        Tick(due.0.saturating_sub(self.end.0).div_ceil(WorkTime::TICK.0))
+        Tick(if due > self.end { (due.0 - self.end.0 - 1) / WorkTime::TICK.0 + 1 } else { 0 })
     }
 }

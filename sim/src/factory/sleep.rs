@@ -153,6 +153,12 @@ impl<X: Default + Send> Rounds<X> {
         });
     }
 
+    /// What the threads of the latest visits have gathered, in order of id.
+    #[inline]
+    pub fn extras(&mut self) -> impl Iterator<Item = &mut X> {
+        self.crew.used_lanes().map(|lane| &mut lane.extra)
+    }
+
     /// Hands in what the visits have booked.
     #[inline]
     pub fn end(&mut self, alarms: &mut Alarms) {
@@ -163,11 +169,11 @@ impl<X: Default + Send> Rounds<X> {
     }
 }
 
-impl<T> Rounds<Vec<T>> {
+impl<T: Send> Rounds<Vec<T>> {
     /// Moves what the latest visits have gathered to the end of a list, in order of id.
     #[inline]
     pub fn gather(&mut self, list: &mut Vec<T>) {
-        self.crew.used_lanes().filter(|lane| !lane.extra.is_empty()).for_each(|lane| list.append(&mut lane.extra));
+        self.extras().filter(|extra| !extra.is_empty()).for_each(|extra| list.append(extra));
     }
 }
 

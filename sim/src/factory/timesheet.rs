@@ -7,7 +7,7 @@ use cogline_ecs::{
     All, Component, Entity, Has, IntoSystem, Query, Res, ResMut, Resource, Scratch, System, With, World,
 };
 
-use super::alarms::{Alarms, Pass};
+use super::alarms::Pass;
 use super::catalog::Catalog;
 use super::entity::Disabled;
 use super::events::EventKind;
@@ -31,7 +31,7 @@ pub(crate) trait Worker: Component {
 
     /// Watches the rings whose change could end this `wish`. Its own passes wake its timesheet when it starts or stops.
     /// If that is not enough, it says false, and is looked at again on the next tick. `ring` is its entity's.
-    fn watch(&self, _wish: Status, _ring: SlotId, _alarms: &Alarms) -> bool {
+    fn watch(&self, _wish: Status, _ring: SlotId, _slots: &Slots) -> bool {
         false
     }
 
@@ -270,7 +270,7 @@ fn fill_in_timesheets<W: Worker>(
                 sheet.is_told = true;
             }
             sheet.enter(now, status, advances);
-            is_covered &= is_disabled || worker.watch(wish.0, ring, alarms);
+            is_covered &= is_disabled || worker.watch(wish.0, ring, reader.slots);
         }
         is_covered
     };

@@ -7,10 +7,10 @@ use cogline_ecs::{All, Component, Entity, Query, Res, Scratch, Without};
 
 use crate::base::clock::{Clock, WorkTime};
 use crate::base::units::{Tick, Tile};
-use crate::factory::alarms::{Alarms, Bookings, Pass, Watch};
+use crate::factory::alarms::{Bookings, Pass, Watch};
 use crate::factory::belts::Belts;
 use crate::factory::ports::{Bid, RingBid, Side, Turns};
-use crate::factory::slots::{End, Hand, Ring, Role, SlotId, SlotPass, SlotResources, SlotWriter};
+use crate::factory::slots::{End, Hand, Ring, Role, SlotId, SlotPass, SlotResources, SlotWriter, Slots};
 use crate::factory::{Disabled, Heading, Rounds};
 
 /// Puts its entity's products on a tile.
@@ -52,13 +52,13 @@ impl Chute {
     }
 
     /// Sets its alarm, after it has tried to put.
-    fn plan_sleep(&self, entity: Entity, belts: Option<&Belts>, alarms: &Alarms, bookings: &mut Bookings) {
+    fn plan_sleep(&self, entity: Entity, belts: Option<&Belts>, slots: &Slots, bookings: &mut Bookings) {
         if self.hand.count == 0 {
-            alarms.wake(Pass::FillChutes, entity);
-        } else if let Some(belts) = belts.filter(|_| self.target.is_on_belt() && alarms.are_heeded()) {
+            slots.alarms.wake(Pass::FillChutes, entity);
+        } else if let Some(belts) = belts.filter(|_| self.target.is_on_belt() && slots.alarms.are_heeded()) {
             bookings.book(Pass::EmptyChutes, entity, belts.ticks_until_gap(self.target).max(Tick(1)));
         } else {
-            alarms.watch(self.target.ring.index(), Watch::emptied(Pass::EmptyChutes));
+            slots.watch(self.target.ring, Watch::emptied(Pass::EmptyChutes));
         }
     }
 }
@@ -80,7 +80,7 @@ pub(super) fn fill_chutes(
         for chute in chutes.iter_mut().filter(|chute| chute.hand.count == 0) {
             chute.take(ring.first_slot, clock.now, &writer);
             match chute.hand.count {
-                0 => alarms.watch(ring.first_slot.index(), Watch::filled(Pass::FillChutes)),
+                0 => slots.slots.watch(ring.first_slot, Watch::filled(Pass::FillChutes)),
                 _ => alarms.wake(Pass::EmptyChutes, entity),
             }
         }
@@ -111,7 +111,7 @@ pub(super) fn empty_chutes(
             };
             match contested {
                 Some(ring) => bids.push((ring, Bid { entity, instance, mover: *chute })),
-                None => chute.plan_sleep(entity, belts, alarms, bookings),
+                None => chute.plan_sleep(entity, belts, slots.slots, bookings),
             }
         }
     });
@@ -120,7 +120,7 @@ pub(super) fn empty_chutes(
     turns.hand_back(&mut chutes, alarms, &mut rounds, |entity, (_, chutes), bids, bookings| {
         for (_, bid) in bids {
             chutes[bid.instance as usize] = bid.mover;
-            bid.mover.plan_sleep(entity, belts, alarms, bookings);
+            bid.mover.plan_sleep(entity, belts, slots.slots, bookings);
         }
     });
     rounds.end(&mut resources.slots.alarms);

@@ -16,9 +16,11 @@ pub(super) fn open_balances(catalog: Res<Catalog>, mut balances: ResMut<Balances
     balances.by_grid.resize(catalog.content.grids().len(), Balance::default());
 }
 
+type Consumers<'w> = Query<'w, (&'static mut Capacitor, Has<Burner>, Entity), Without<Disabled>>;
+
 /// Decides what each consumer gets and each rank gives. While all demand is met it visits no consumer.
 pub(super) fn serve_demand(
-    mut consumers: Query<(&mut Capacitor, Has<Burner>, Entity), Without<Disabled>>,
+    mut consumers: Consumers,
     (mut demand, mut balances, mut grids): (ResMut<Demand>, ResMut<Balances>, ResMut<Grids>),
     slots: Res<Slots>,
     mut delivered: Scratch<Vec<u64>>,
@@ -31,19 +33,11 @@ pub(super) fn serve_demand(
     if std::mem::replace(&mut balances.was_short, is_short) || is_short {
         delivered.clear();
         delivered.resize(balances.by_grid.len(), 0);
-        let (by_grid, alarms) = (&balances.by_grid[..], &*slots.alarms);
-        consumers.par_for_each_with(
-            &mut delivered[..],
-            #[inline(always)]
-            move |(capacitor, has_burner, entity), delivered| {
-                let Some(grid) = capacitor.grid() else { return };
-                let share = by_grid[grid.index()].share(capacitor.demand);
-                delivered.add(grid.index(), share.0);
-                if !has_burner && capacitor.receive(share) {
-                    alarms.wake_timesheets(entity);
-                }
-            },
-        );
+        if slots.alarms.tracks_status() {
+            share_out(&mut consumers, &balances.by_grid, &mut delivered, |entity| slots.alarms.wake_timesheets(entity));
+        } else {
+            share_out(&mut consumers, &balances.by_grid, &mut delivered, |_| {});
+        }
         balances.by_grid.iter_mut().zip(&*delivered).for_each(|(balance, &sum)| balance.delivered = Energy(sum));
     }
 
@@ -53,6 +47,23 @@ pub(super) fn serve_demand(
     // A sum that has stopped at its limit cannot be kept up by differences.
     let is_exact = balances.by_grid.iter().all(|balance| balance.capacity.max(balance.stored) < Energy(u64::MAX));
     balances.is_surveyed = balances.may_put_off && is_exact;
+}
+
+/// Gives each consumer its share, and sums those up by grid. One with a burner takes its energy when that has burnt.
+#[inline(always)]
+fn share_out(consumers: &mut Consumers, by_grid: &[Balance], delivered: &mut [u64], note_change: impl Fn(Entity) + Sync) {
+    consumers.par_for_each_with(
+        delivered,
+        #[inline(always)]
+        move |(capacitor, has_burner, entity), delivered| {
+            let Some(balance) = by_grid.get(capacitor.grid_index()) else { return };
+            let share = balance.share(capacitor.demand);
+            delivered.add(capacitor.grid_index(), share.0);
+            if !has_burner && capacitor.receive(share) {
+                note_change(entity);
+            }
+        },
+    );
 }
 
 /// Says whether every grid's fraction is as it was.

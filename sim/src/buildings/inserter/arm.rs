@@ -17,10 +17,10 @@ use super::sleep::SleepPlan;
 use crate::base::clock::{Shift, WorkTime};
 use crate::base::content::ItemId;
 use crate::base::units::{Direction, Power, Tick, Tile};
-use crate::factory::alarms::{Alarms, Pass, Watch};
+use crate::factory::alarms::{Pass, Watch};
 use crate::factory::ports::Side;
-use crate::factory::power::{Capacitor, EntityPower, shift};
-use crate::factory::slots::{End, Hand, SlotId, SlotReader, SlotWriter};
+use crate::factory::power::{Capacitor, shift};
+use crate::factory::slots::{End, Hand, Shortfall, SlotId, SlotReader, SlotWriter, Slots};
 use crate::factory::timesheet::{Worker, WorkerTask};
 use crate::factory::{Part, Status};
 
@@ -117,33 +117,38 @@ impl Inserter {
         if self.is_moving() { WorkTime::of(now) } else { self.swing_end }
     }
 
-    /// The fewest ticks after this shift in which it can arrive where `S` takes place, if it is on its way there.
+    /// When its swing ends, if it is on its way to where `S` takes place.
     #[inline(always)]
-    pub(super) fn ticks_until_arrival<S: Step>(&self, shift: Shift) -> Option<Tick> {
-        (self.phase == S::ARRIVING).then(|| shift.ticks_until(self.swing_end))
+    pub(super) fn arrival<S: Step>(&self) -> Option<WorkTime> {
+        (self.phase == S::ARRIVING).then_some(self.swing_end)
     }
 
-    /// After a try at `S`: sets the alarms that it needs.
+    /// Whether it waits where `S` takes place.
     #[inline(always)]
-    pub(super) fn plan_sleep<S: Step>(&self, kind: &InserterKind, scene: &Scene, shift: Shift, plan: &mut SleepPlan) {
-        match self.phase {
-            ArmPhase::Swinging => plan.after(Pass::Drop, shift.ticks_until(self.swing_end)),
-            ArmPhase::Returning => plan.after(Pass::Grab, shift.ticks_until(self.swing_end)),
-            phase if phase != S::WAITING => {}
-            ArmPhase::Holding if self.target.is_on_belt() => plan.after(Pass::Drop, self.ticks_until_gap(scene)),
-            ArmPhase::Holding => plan.watch(self.target.ring, Watch::emptied(Pass::Drop)),
-            ArmPhase::Idle if self.source.is_on_belt() => {
-                plan.after(Pass::Grab, self.ticks_until_wanted(kind, scene));
-                plan.watch(self.target.ring, Watch::emptied(Pass::Grab));
-            }
-            ArmPhase::Idle => {
-                plan.watch(self.source.ring, Watch::filled(Pass::Grab));
-                // Room is of no use to it while it has nothing to take.
-                if scene.slots.offers(self.source, kind.filter) {
-                    plan.watch(self.target.ring, Watch::emptied(Pass::Grab));
-                }
-            }
-        }
+    pub(super) fn waits_for<S: Step>(&self) -> bool {
+        self.phase == S::WAITING
+    }
+
+    /// Begins the swing that follows `S`, and gives its end.
+    #[inline(always)]
+    pub(super) fn swing_on<S: Step>(&mut self, kind: &InserterKind, shift: Shift) -> WorkTime {
+        let (phase, length) = S::next_swing(kind);
+        // A slowed swing ends within a tick, and the next one begins there.
+        let start = if self.waits_for::<S>() { shift.end } else { self.swing_end };
+        (self.phase, self.swing_end) = (phase, start.plus(WorkTime::of(length)));
+        self.swing_end
+    }
+
+    /// Stops at the end of its swing, as `S` is not done.
+    #[inline(always)]
+    pub(super) fn stop<S: Step>(&mut self, now: Tick) {
+        (self.phase, self.swing_end) = (S::WAITING, WorkTime::of(now));
+    }
+
+    /// Whether it has begun to fill its hand. Its status may then change while it waits.
+    #[inline(always)]
+    pub(super) fn is_collecting(&self) -> bool {
+        self.phase == ArmPhase::Idle && self.hand.count > 0
     }
 
     /// How long it may sleep while it holds items over a belt; at least a tick.
@@ -160,12 +165,6 @@ impl Inserter {
         belts.map_or(Tick::ZERO, |belts| belts.ticks_until_wanted(self.source, |item| appetite.of(item))).max(Tick(1))
     }
 
-    /// Whether it arrives where `S` takes place, or waits there.
-    #[inline(always)]
-    pub(super) fn is_ready<S: Step>(&self, kind: &InserterKind, supply: &EntityPower) -> bool {
-        self.phase == S::ARRIVING && self.swing_end <= supply.shift(kind.power).end || self.phase == S::WAITING
-    }
-
     /// Whether a try at `S` could change anything.
     #[inline(always)]
     pub(super) fn has_work<S: Step>(
@@ -180,27 +179,10 @@ impl Inserter {
         self.phase == S::WAITING && S::is_worth_a_bid(self, &kinds[self.kind], scene)
     }
 
-    /// After a try at `S`: swings on if that is done, and otherwise waits. Says whether its status may be new.
-    #[inline(always)]
-    pub(super) fn go_on<S: Step>(&mut self, kind: &InserterKind, scene: &Scene, supply: &EntityPower) -> bool {
-        let was_moving = self.is_moving();
-        (self.phase, self.swing_end) = match S::next_swing(self, kind, scene) {
-            Some((phase, length)) => {
-                // A slowed swing ends within a tick, and the next one begins there.
-                let start = if was_moving { self.swing_end } else { supply.shift(kind.power).end };
-                (phase, start.plus(WorkTime::of(length)))
-            }
-            None => (S::WAITING, self.waiting_since(supply.now)),
-        };
-        supply.switch(kind.power, was_moving, self.is_moving());
-        let is_collecting = self.phase == ArmPhase::Idle && self.hand.count > 0;
-        was_moving != self.is_moving() || is_collecting
-    }
-
     #[inline(always)]
     fn can_grab(&self, kind: &InserterKind, reader: &SlotReader) -> bool {
         if self.grabs_what_fits(kind) {
-            return reader.choose(self.source, self.target, kind.filter, 1).is_some();
+            return reader.choose(self.source, self.target, kind.filter, 1).is_ok();
         }
         self.appetite(kind, reader).choose(self.source).is_some()
     }
@@ -257,6 +239,8 @@ impl Inserter {
 #[expect(private_interfaces, reason = "only this file names the phases")]
 pub(super) trait Step: 'static {
     const PASS: Pass;
+    /// That of the other end.
+    const NEXT_PASS: Pass;
     const ARRIVING: ArmPhase;
     const WAITING: ArmPhase;
 
@@ -272,11 +256,17 @@ pub(super) trait Step: 'static {
     /// Whether it could achieve anything if its turn came first.
     fn is_worth_a_bid(inserter: &Inserter, kind: &InserterKind, scene: &Scene) -> bool;
 
-    /// Moves what can be moved. It changes no ring but the one at this end.
-    fn act(inserter: &mut Inserter, kind: &InserterKind, scene: &Scene, writer: &SlotWriter);
+    /// Moves what can be moved, and says what was lacking, if it knows. It changes no ring but the one at this end.
+    fn act(inserter: &mut Inserter, kind: &InserterKind, scene: &Scene, writer: &SlotWriter) -> Option<Shortfall>;
 
-    /// The swing that follows, if the step is done.
-    fn next_swing(inserter: &Inserter, kind: &InserterKind, scene: &Scene) -> Option<(ArmPhase, Tick)>;
+    /// Whether it may swing on, after a try.
+    fn is_done(inserter: &Inserter, kind: &InserterKind, scene: &Scene) -> bool;
+
+    /// The swing that follows.
+    fn next_swing(kind: &InserterKind) -> (ArmPhase, Tick);
+
+    /// Sets the alarms of one that has to wait.
+    fn plan_wait(inserter: &Inserter, kind: &InserterKind, scene: &Scene, lacks: Option<Shortfall>, plan: SleepPlan);
 }
 
 pub(super) struct DropStep;
@@ -284,6 +274,7 @@ pub(super) struct DropStep;
 #[expect(private_interfaces, reason = "only this file names the phases")]
 impl Step for DropStep {
     const PASS: Pass = Pass::Drop;
+    const NEXT_PASS: Pass = Pass::Grab;
     const ARRIVING: ArmPhase = ArmPhase::Swinging;
     const WAITING: ArmPhase = ArmPhase::Holding;
 
@@ -308,7 +299,7 @@ impl Step for DropStep {
     }
 
     #[inline(always)]
-    fn act(inserter: &mut Inserter, kind: &InserterKind, scene: &Scene, writer: &SlotWriter) {
+    fn act(inserter: &mut Inserter, kind: &InserterKind, scene: &Scene, writer: &SlotWriter) -> Option<Shortfall> {
         let Inserter { source, target, hand, .. } = inserter;
         match scene.belts_at(*target) {
             Some(belts) => belts.put(*target, hand, u16::from(kind.piles) + 1),
@@ -318,11 +309,26 @@ impl Step for DropStep {
         if hand.count == 0 && !source.is_on_belt() {
             *hand = Hand::EMPTY;
         }
+        None
     }
 
     #[inline(always)]
-    fn next_swing(inserter: &Inserter, kind: &InserterKind, _: &Scene) -> Option<(ArmPhase, Tick)> {
-        (inserter.hand.count == 0).then_some((ArmPhase::Returning, kind.swing_back))
+    fn is_done(inserter: &Inserter, _: &InserterKind, _: &Scene) -> bool {
+        inserter.hand.count == 0
+    }
+
+    #[inline(always)]
+    fn next_swing(kind: &InserterKind) -> (ArmPhase, Tick) {
+        (ArmPhase::Returning, kind.swing_back)
+    }
+
+    #[inline(always)]
+    fn plan_wait(inserter: &Inserter, _: &InserterKind, scene: &Scene, _: Option<Shortfall>, mut plan: SleepPlan) {
+        if inserter.target.is_on_belt() {
+            plan.after(Pass::Drop, inserter.ticks_until_gap(scene));
+        } else {
+            plan.watch(inserter.target.ring, Watch::emptied(Pass::Drop));
+        }
     }
 }
 
@@ -331,6 +337,7 @@ pub(super) struct GrabStep;
 #[expect(private_interfaces, reason = "only this file names the phases")]
 impl Step for GrabStep {
     const PASS: Pass = Pass::Grab;
+    const NEXT_PASS: Pass = Pass::Drop;
     const ARRIVING: ArmPhase = ArmPhase::Returning;
     const WAITING: ArmPhase = ArmPhase::Idle;
 
@@ -347,8 +354,7 @@ impl Step for GrabStep {
     #[inline(always)]
     fn prefetch(Inserter { source, target, .. }: &Inserter, scene: &Scene) {
         scene.prefetch(*source);
-        scene.slots.slots.prefetch(target.slot);
-        scene.slots.slots.alarms.prefetch_watch(target.ring.index());
+        scene.slots.slots.prefetch(target.ring);
     }
 
     #[inline(always)]
@@ -361,22 +367,46 @@ impl Step for GrabStep {
     }
 
     #[inline(always)]
-    fn act(inserter: &mut Inserter, kind: &InserterKind, scene: &Scene, writer: &SlotWriter) {
+    fn act(inserter: &mut Inserter, kind: &InserterKind, scene: &Scene, writer: &SlotWriter) -> Option<Shortfall> {
         if !inserter.grabs_what_fits(kind) {
             inserter.collect(kind, scene, writer);
-        } else if let Some((slot, room)) = writer.choose(inserter.source, inserter.target, kind.filter, kind.hand) {
-            inserter.hand = Hand { item: slot.item(), count: writer.reserve(&mut inserter.source, slot, room) };
+            return None;
+        }
+        match writer.choose(inserter.source, inserter.target, kind.filter, kind.hand) {
+            Ok((slot, room)) => {
+                inserter.hand = Hand { item: slot.item(), count: writer.reserve(&mut inserter.source, slot, room) };
+                None
+            }
+            Err(shortfall) => Some(shortfall),
         }
     }
 
     #[inline(always)]
-    fn next_swing(inserter: &Inserter, kind: &InserterKind, scene: &Scene) -> Option<(ArmPhase, Tick)> {
-        let is_done = match inserter.hand.count {
+    fn is_done(inserter: &Inserter, kind: &InserterKind, scene: &Scene) -> bool {
+        match inserter.hand.count {
             0 => false,
             count if kind.waits => count >= kind.hand,
             _ => !inserter.source.is_on_belt() || inserter.has_collected(kind, scene),
-        };
-        is_done.then_some((ArmPhase::Swinging, kind.swing_there))
+        }
+    }
+
+    #[inline(always)]
+    fn next_swing(kind: &InserterKind) -> (ArmPhase, Tick) {
+        (ArmPhase::Swinging, kind.swing_there)
+    }
+
+    #[inline(always)]
+    fn plan_wait(inserter: &Inserter, kind: &InserterKind, scene: &Scene, lacks: Option<Shortfall>, mut plan: SleepPlan) {
+        let Inserter { source, target, .. } = *inserter;
+        if source.is_on_belt() {
+            plan.after(Pass::Grab, inserter.ticks_until_wanted(kind, scene));
+            return plan.watch(target.ring, Watch::emptied(Pass::Grab));
+        }
+        plan.watch(source.ring, Watch::filled(Pass::Grab));
+        // Room is of no use to it while it has nothing to take.
+        if lacks.map_or_else(|| scene.slots.offers(source, kind.filter), |lacks| lacks == Shortfall::Room) {
+            plan.watch(target.ring, Watch::emptied(Pass::Grab));
+        }
     }
 }
 
@@ -416,17 +446,17 @@ impl Worker for Inserter {
         (self.status(kind, reader), kind.power)
     }
 
-    fn watch(&self, wish: Status, _: SlotId, alarms: &Alarms) -> bool {
-        let (source, target) = (self.source.ring.index(), self.target.ring.index());
+    fn watch(&self, wish: Status, _: SlotId, slots: &Slots) -> bool {
+        let (source, target) = (self.source.ring, self.target.ring);
         match wish {
             _ if self.phase != ArmPhase::Idle => {}
             Status::Working => return false,
-            _ if self.source.is_on_belt() => alarms.watch(target, Watch::ROOM_CHANGED),
+            _ if self.source.is_on_belt() => slots.watch(target, Watch::ROOM_CHANGED),
             Status::OutputFull => {
-                alarms.watch(source, Watch::OFFER_CHANGED);
-                alarms.watch(target, Watch::ROOM_CHANGED);
+                slots.watch(source, Watch::OFFER_CHANGED);
+                slots.watch(target, Watch::ROOM_CHANGED);
             }
-            _ => alarms.watch(source, Watch::OFFER_CHANGED),
+            _ => slots.watch(source, Watch::OFFER_CHANGED),
         }
         true
     }

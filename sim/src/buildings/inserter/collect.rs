@@ -31,7 +31,7 @@ impl Scene<'_> {
     #[inline(always)]
     pub fn prefetch(&self, end: End) {
         match self.belts_at(end) {
-            None => self.slots.slots.prefetch_with_ring(end.slot, end.ring),
+            None => self.slots.slots.prefetch(end.ring),
             Some(belts) if belts.are_many() => belts.prefetch_at(Tap::of(end).spot),
             Some(_) => {}
         }

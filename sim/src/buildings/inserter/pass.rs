@@ -2,31 +2,40 @@
 
 use std::cell::Cell;
 
-use cogline_ecs::{All, Entity, Query, Res, ResMut, Scratch, Without};
+use cogline_ecs::{All, Entity, OneOf, Query, Res, ResMut, Scratch, Without};
 
 use super::arm::{Inserter, Step};
 use super::collect::Scene;
 use super::kind::{InserterKind, InserterKinds};
 use super::sleep::SleepPlan;
-use crate::base::clock::Clock;
+use crate::base::clock::{Clock, Shift};
 use crate::factory::alarms::{Bookings, Pass};
 use crate::factory::belts::Belts;
 use crate::factory::ports::{Bid, RingBid, Turns};
 use crate::factory::power::{Capacitor, Demand, EntityPower};
-use crate::factory::slots::{Neighbourhood, SlotId, SlotPass, SlotResources, SlotWriter, Slots};
+use crate::factory::slots::{Neighbourhood, Shortfall, SlotId, SlotPass, SlotResources, SlotWriter, Slots};
 use crate::factory::{Disabled, Round, Rounds};
 
-type Arms<'a> = (All<&'a mut Inserter>, Option<&'a mut Capacitor>, Entity);
+type Arms = (All<&'static mut Inserter>, Option<&'static mut Capacitor>);
+type Enabled<'w, Q> = Query<'w, Q, Without<Disabled>>;
 type Bids = Vec<RingBid<Inserter>>;
 
+/// What one thread keeps while it goes from shard to shard.
+#[derive(Default)]
+pub(super) struct Lane {
+    bids: Bids,
+    neighbourhood: Neighbourhood,
+}
+
 pub(super) fn run<S: Step>(
-    mut arms: Query<Arms, Without<Disabled>>,
+    // Only a scan has to read the ids.
+    mut arms: OneOf<(Enabled<Arms>, Enabled<(Arms, Entity)>)>,
     (clock, kinds): (Res<Clock>, Res<InserterKinds>),
     (mut resources, belts): (SlotResources, Option<Res<Belts>>),
     mut demand: ResMut<Demand>,
-    mut rounds: Scratch<Rounds<Bids>>,
+    mut rounds: Scratch<Rounds<Lane>>,
     mut turns: Scratch<Turns<Inserter>>,
-) {
+) -> cogline_ecs::Result<()> {
     rounds.begin(S::PASS, &mut resources.slots.alarms);
     let (now, kinds) = (clock.now, &**kinds);
     let slots = SlotPass::of(&mut resources).remembering();
@@ -34,34 +43,28 @@ pub(super) fn run<S: Step>(
     let pass = ArmPass { kinds, demand: demand.share(), slots, scene };
     let alarms = &*slots.slots.alarms;
     if alarms.are_heeded() {
-        let is_only_shard = rounds.is_one_shard();
-        rounds.visit_shards(&mut arms, alarms, |round, bookings, bids| {
-            pass.visit_shard::<S>(round, &Neighbourhood::new(is_only_shard), bookings, bids);
+        let is_one_shard = rounds.is_one_shard();
+        rounds.visit_shards(&mut arms.first()?, alarms, |round, bookings, lane| {
+            lane.neighbourhood.is_all = is_one_shard;
+            pass.visit_shard::<S>(round, bookings, lane);
         });
-        rounds.gather(&mut turns.bids);
+        rounds.extras().filter(|lane| !lane.bids.is_empty()).for_each(|lane| turns.bids.append(&mut lane.bids));
     } else {
-        pass.visit_all::<S>(&mut arms, &mut turns.bids);
+        pass.scan::<S>(&mut arms.second()?, &mut turns.bids);
     }
     if !turns.bids.is_empty() {
-        let act =
-            |inserter: &mut Inserter, writer: &SlotWriter| S::act(inserter, &kinds[inserter.kind], &scene, writer);
-        turns.take(slots, |inserter| inserter.waiting_since(now), act);
-        turns.hand_back(&mut arms, alarms, &mut rounds, |entity, (inserters, capacitor, _), bids, bookings| {
-            let capacitor = capacitor.map(|capacitor| &*Cell::from_mut(capacitor));
-            for (_, bid) in bids {
-                let mut arm = Arm { entity, inserter: &mut inserters[bid.instance as usize], capacitor };
-                *arm.inserter = bid.mover;
-                pass.after_turn::<S>(&mut arm, bookings);
-            }
-        });
+        pass.settle_bids::<S>(&mut arms.first()?, &mut turns, &mut rounds);
     }
     rounds.end(&mut resources.slots.alarms);
+    Ok(())
 }
 
-/// One inserter, with what it shares with the others of its entity.
+/// One inserter in this tick.
 struct Arm<'a> {
     entity: Entity,
     inserter: &'a mut Inserter,
+    kind: &'a InserterKind,
+    /// It shares this with the others of its entity.
     capacitor: Option<&'a Cell<Capacitor>>,
 }
 
@@ -74,51 +77,38 @@ struct ArmPass<'a> {
     scene: Scene<'a>,
 }
 
-impl<'a> ArmPass<'a> {
+impl ArmPass<'_> {
     /// Lets the due inserters of a shard act, and sets their alarms. Those whose rivals all lie in the shard take their
     /// turns here, and only the others bid.
     #[inline(never)]
-    fn visit_shard<S: Step>(
-        &self,
-        round: Round<Arms, Without<Disabled>>,
-        neighbourhood: &Neighbourhood,
-        bookings: &mut Bookings,
-        bids: &mut Bids,
-    ) {
+    fn visit_shard<S: Step>(&self, round: Round<Arms, Without<Disabled>>, bookings: &mut Bookings, lane: &mut Lane) {
+        let Lane { bids, neighbourhood } = lane;
+        let writer = &self.slots.writer_in(neighbourhood);
         let (mut queue, most) = (Vec::new(), round.len());
         round.visit(
             #[inline(always)]
-            |(inserters, ..)| inserters.iter().for_each(|inserter| S::prefetch(inserter, &self.scene)),
+            |(inserters, _)| inserters.first().into_iter().for_each(|inserter| S::prefetch(inserter, &self.scene)),
             #[inline(always)]
-            |entity, (inserters, capacitor, _)| {
+            |entity, (inserters, capacitor)| {
                 let capacitor = capacitor.map(|capacitor| &*Cell::from_mut(capacitor));
-                for (instance, inserter) in (0..).zip(inserters) {
-                    let mut arm = Arm { entity, inserter, capacitor };
-                    if !self.is_ready::<S>(&arm) {
-                        self.sleep_on::<S>(&arm, bookings);
+                for (instance, inserter) in inserters.iter_mut().enumerate() {
+                    let mut arm = Arm { entity, kind: &self.kinds[inserter.kind], inserter, capacitor };
+                    if !self.is_ready::<S>(&arm, bookings) {
                         continue;
                     }
                     match S::contested_ring(arm.inserter, &self.scene) {
-                        None => self.act::<S>(&mut arm, &self.slots.writer_in(neighbourhood)),
+                        None => self.step::<S>(&mut arm, writer, bookings),
                         Some(_) if neighbourhood.has(S::end(arm.inserter).ring, self.slots.slots) => {
                             queue.reserve(if queue.is_empty() { most } else { 1 });
                             queue.push(arm);
-                            continue;
                         }
-                        Some(ring) => {
-                            if let Some(bid) = self.bid::<S>(&arm, instance, ring) {
-                                bids.push(bid);
-                                continue;
-                            }
-                        }
+                        Some(ring) => bids.extend(self.bid::<S>(arm, instance, ring, bookings)),
                     }
-                    self.go_on::<S>(&mut arm);
-                    self.plan_sleep::<S>(&arm, bookings);
                 }
             },
         );
         if !queue.is_empty() {
-            self.take_turns::<S>(&mut queue, &self.slots.writer_in(neighbourhood), bookings);
+            self.take_turns::<S>(&mut queue, writer, bookings);
         }
         neighbourhood.keep_promises(self.slots.slots);
     }
@@ -128,19 +118,20 @@ impl<'a> ArmPass<'a> {
     #[inline(never)]
     fn take_turns<S: Step>(&self, queue: &mut [Arm], writer: &SlotWriter, bookings: &mut Bookings) {
         queue.sort_by_key(|arm| arm.inserter.waiting_since(self.scene.now));
+        writer.begin_job();
         for arm in queue {
-            self.act::<S>(arm, writer);
-            self.after_turn::<S>(arm, bookings);
+            let lacks = S::act(arm.inserter, arm.kind, &self.scene, writer);
+            self.after_turn::<S>(arm, lacks, bookings);
         }
     }
 
     /// The pass where nothing sleeps.
     #[inline(never)]
-    fn visit_all<S: Step>(self, arms: &mut Query<Arms, Without<Disabled>>, bids: &mut Bids) {
+    fn scan<S: Step>(self, arms: &mut Enabled<(Arms, Entity)>, bids: &mut Bids) {
         let Self { kinds, scene, .. } = self;
         let at_work = arms.pick(
             #[inline(always)]
-            move |(inserters, capacitor, _)| {
+            move |((inserters, capacitor), _)| {
                 for inserter in inserters.iter() {
                     if inserter.has_work::<S>(kinds, capacitor.as_deref(), &scene) {
                         return true;
@@ -153,86 +144,120 @@ impl<'a> ArmPass<'a> {
         at_work.par_for_each_with(
             bids,
             #[inline(never)]
-            |(inserters, capacitor, entity), bids| {
+            |((inserters, capacitor), entity), bids| {
                 let capacitor = capacitor.map(|capacitor| &*Cell::from_mut(capacitor));
-                for (instance, inserter) in (0..).zip(inserters) {
-                    let mut arm = Arm { entity, inserter, capacitor };
-                    if !self.is_ready::<S>(&arm) {
+                let bookings = &mut Bookings::new(None, &self.slots.slots.alarms);
+                for (instance, inserter) in inserters.iter_mut().enumerate() {
+                    let mut arm = Arm { entity, kind: &kinds[inserter.kind], inserter, capacitor };
+                    if !self.is_ready::<S>(&arm, bookings) {
                         continue;
                     }
-                    match S::contested_ring(arm.inserter, &scene).map(|ring| self.bid::<S>(&arm, instance, ring)) {
-                        None => self.act::<S>(&mut arm, &self.slots.writer()),
-                        Some(None) => {}
-                        Some(Some(bid)) => {
-                            bids.send(bid);
-                            continue;
-                        }
+                    match S::contested_ring(arm.inserter, &scene) {
+                        None => self.step::<S>(&mut arm, &self.slots.writer(), bookings),
+                        Some(ring) => self.bid::<S>(arm, instance, ring, bookings).into_iter().for_each(|bid| bids.send(bid)),
                     }
-                    self.go_on::<S>(&mut arm);
                 }
             },
         );
     }
 
+    /// Lets copies of the bidders take their turns, and puts each in the place of its inserter.
+    #[inline(never)]
+    fn settle_bids<S: Step>(&self, arms: &mut Enabled<Arms>, turns: &mut Turns<Inserter>, rounds: &mut Rounds<Lane>) {
+        turns.take(
+            self.slots,
+            |inserter| inserter.waiting_since(self.scene.now),
+            |inserter, writer| _ = S::act(inserter, &self.kinds[inserter.kind], &self.scene, writer),
+        );
+        turns.hand_back(arms, &self.slots.slots.alarms, rounds, |entity, (inserters, capacitor), bids, bookings| {
+            let capacitor = capacitor.map(|capacitor| &*Cell::from_mut(capacitor));
+            for (_, bid) in bids {
+                let inserter = &mut inserters[bid.instance as usize];
+                *inserter = bid.mover;
+                let mut arm = Arm { entity, kind: &self.kinds[inserter.kind], inserter, capacitor };
+                self.after_turn::<S>(&mut arm, None, bookings);
+            }
+        });
+    }
+
+    /// Whether an inserter arrives where `S` takes place, or waits there. One that is still on its way books again.
     #[inline(always)]
-    fn supply<'b>(&self, arm: &Arm<'b>) -> EntityPower<'b>
-    where
-        'a: 'b,
-    {
+    fn is_ready<S: Step>(&self, arm: &Arm, bookings: &mut Bookings) -> bool {
+        let Some(arrival) = arm.inserter.arrival::<S>() else { return arm.inserter.waits_for::<S>() };
+        let shift = self.shift(arm);
+        if arrival > shift.end {
+            bookings.book(S::PASS, arm.entity, shift.ticks_until(arrival));
+        }
+        arrival <= shift.end
+    }
+
+    /// A bid for a turn at a ring. An inserter that could achieve nothing there goes on without one.
+    #[inline(never)]
+    fn bid<S: Step>(&self, mut arm: Arm, instance: usize, ring: SlotId, bookings: &mut Bookings) -> Option<RingBid<Inserter>> {
+        if S::is_worth_a_bid(arm.inserter, arm.kind, &self.scene) {
+            return Some((ring, Bid { entity: arm.entity, instance: instance as u32, mover: *arm.inserter }));
+        }
+        self.go_on::<S>(&mut arm, None, bookings);
+        None
+    }
+
+    /// The whole step of an inserter that has no rival.
+    #[inline(always)]
+    fn step<S: Step>(&self, arm: &mut Arm, writer: &SlotWriter, bookings: &mut Bookings) {
+        writer.begin_job();
+        let lacks = S::act(arm.inserter, arm.kind, &self.scene, writer);
+        self.go_on::<S>(arm, lacks, bookings);
+    }
+
+    #[inline(always)]
+    fn after_turn<S: Step>(&self, arm: &mut Arm, lacks: Option<Shortfall>, bookings: &mut Bookings) {
+        // At a belt, its status depends on what it has collected.
+        if arm.inserter.source.is_on_belt() && arm.inserter.waits_for::<S>() {
+            self.note_new_status(arm);
+        }
+        self.go_on::<S>(arm, lacks, bookings);
+    }
+
+    /// After a try at `S`: swings on if that is done, and otherwise waits.
+    #[inline(always)]
+    fn go_on<S: Step>(&self, arm: &mut Arm, lacks: Option<Shortfall>, bookings: &mut Bookings) {
+        let was_waiting = arm.inserter.waits_for::<S>();
+        if S::is_done(arm.inserter, arm.kind, &self.scene) {
+            let shift = self.shift(arm);
+            let arrival = arm.inserter.swing_on::<S>(arm.kind, shift);
+            bookings.book(S::NEXT_PASS, arm.entity, shift.ticks_until(arrival));
+            if was_waiting {
+                self.supply(arm).switch(arm.kind.power, false, true);
+                self.note_new_status(arm);
+            }
+            return;
+        }
+        if !was_waiting {
+            arm.inserter.stop::<S>(self.scene.now);
+            self.supply(arm).switch(arm.kind.power, true, false);
+        }
+        if !was_waiting || arm.inserter.is_collecting() {
+            self.note_new_status(arm);
+        }
+        let slots = self.slots.slots;
+        if slots.alarms.are_heeded() {
+            S::plan_wait(arm.inserter, arm.kind, &self.scene, lacks, SleepPlan { entity: arm.entity, slots, bookings });
+        }
+    }
+
+    #[inline(always)]
+    fn note_new_status(&self, arm: &Arm) {
+        self.slots.slots.alarms.wake(Pass::INSERTER_TIMESHEETS, arm.entity);
+    }
+
+    #[inline(always)]
+    fn supply<'b>(&'b self, arm: &Arm<'b>) -> EntityPower<'b> {
         EntityPower { capacitor: arm.capacitor, demand: self.demand, now: self.scene.now }
     }
 
     #[inline(always)]
-    fn is_ready<S: Step>(&self, arm: &Arm) -> bool {
-        arm.inserter.is_ready::<S>(&self.kinds[arm.inserter.kind], &self.supply(arm))
-    }
-
-    /// A bid for a turn at a ring, if the inserter could achieve anything there.
-    #[inline(always)]
-    fn bid<S: Step>(&self, arm: &Arm, instance: u32, ring: SlotId) -> Option<RingBid<Inserter>> {
-        let is_worth_it = S::is_worth_a_bid(arm.inserter, &self.kinds[arm.inserter.kind], &self.scene);
-        is_worth_it.then_some((ring, Bid { entity: arm.entity, instance, mover: *arm.inserter }))
-    }
-
-    #[inline(always)]
-    fn act<S: Step>(&self, arm: &mut Arm, writer: &SlotWriter) {
-        S::act(arm.inserter, &self.kinds[arm.inserter.kind], &self.scene, writer);
-    }
-
-    #[inline(always)]
-    fn after_turn<S: Step>(&self, arm: &mut Arm, bookings: &mut Bookings) {
-        // At a belt, its status depends on what it has collected.
-        if arm.inserter.source.is_on_belt() && !arm.inserter.is_moving() {
-            self.slots.slots.alarms.wake(Pass::INSERTER_TIMESHEETS, arm.entity);
-        }
-        self.go_on::<S>(arm);
-        if self.slots.slots.alarms.are_heeded() {
-            self.plan_sleep::<S>(arm, bookings);
-        }
-    }
-
-    #[inline(always)]
-    fn go_on<S: Step>(&self, arm: &mut Arm) {
-        let supply = self.supply(arm);
-        if arm.inserter.go_on::<S>(&self.kinds[arm.inserter.kind], &self.scene, &supply) {
-            self.slots.slots.alarms.wake(Pass::INSERTER_TIMESHEETS, arm.entity);
-        }
-    }
-
-    /// Books again for one that has been woken in mid-swing. If it is bound for the other step, that booking stands.
-    #[inline(always)]
-    fn sleep_on<S: Step>(&self, arm: &Arm, bookings: &mut Bookings) {
-        let shift = self.supply(arm).shift(self.kinds[arm.inserter.kind].power);
-        if let Some(ticks) = arm.inserter.ticks_until_arrival::<S>(shift) {
-            bookings.book(S::PASS, arm.entity, ticks);
-        }
-    }
-
-    #[inline(always)]
-    fn plan_sleep<S: Step>(&self, arm: &Arm, bookings: &mut Bookings) {
-        let kind = &self.kinds[arm.inserter.kind];
-        let mut plan = SleepPlan { entity: arm.entity, alarms: &self.slots.slots.alarms, bookings };
-        arm.inserter.plan_sleep::<S>(kind, &self.scene, self.supply(arm).shift(kind.power), &mut plan);
+    fn shift(&self, arm: &Arm) -> Shift {
+        self.supply(arm).shift(arm.kind.power)
     }
 }
 

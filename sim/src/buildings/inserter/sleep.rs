@@ -4,7 +4,7 @@ use cogline_ecs::{Component, Entity};
 
 use crate::base::units::Tick;
 use crate::factory::alarms::{Alarms, Bookings, Pass, Watch};
-use crate::factory::slots::{End, SlotId};
+use crate::factory::slots::{End, SlotId, Slots};
 
 /// Marks an entity with inserters. Snapshots name their tables by it.
 #[derive(Component, Clone, Copy, Debug)]
@@ -14,7 +14,7 @@ pub(crate) struct InserterDue;
 /// Sets the alarms of one inserter.
 pub(super) struct SleepPlan<'a, 'b> {
     pub entity: Entity,
-    pub alarms: &'a Alarms,
+    pub slots: &'a Slots,
     pub bookings: &'a mut Bookings<'b>,
 }
 
@@ -27,7 +27,7 @@ impl SleepPlan<'_, '_> {
 
     #[inline(always)]
     pub fn watch(&self, ring: SlotId, watch: Watch) {
-        self.alarms.watch(ring.index(), watch);
+        self.slots.watch(ring, watch);
     }
 }
 

@@ -5,8 +5,8 @@ use cogline_ecs::Component;
 use super::craft::Craft;
 use super::kind::MachineKinds;
 use crate::base::units::Power;
-use crate::factory::alarms::{Alarms, Pass, Watch};
-use crate::factory::slots::{SlotId, SlotReader};
+use crate::factory::alarms::{Pass, Watch};
+use crate::factory::slots::{SlotId, SlotReader, Slots};
 use crate::factory::timesheet::{Worker, WorkerTask};
 use crate::factory::{Part, Status};
 
@@ -26,8 +26,8 @@ impl Worker for Assembler {
         (self.craft.status(kind, reader.slots), kind.power)
     }
 
-    fn watch(&self, wish: Status, ring: SlotId, alarms: &Alarms) -> bool {
-        watch_status(&self.craft, Self::PART, wish, ring, alarms)
+    fn watch(&self, wish: Status, ring: SlotId, slots: &Slots) -> bool {
+        watch_status(&self.craft, Self::PART, wish, ring, slots)
     }
 
     fn task(&self, kinds: &MachineKinds) -> WorkerTask {
@@ -51,8 +51,8 @@ impl Worker for Furnace {
         (self.craft.status(kind, reader.slots), kind.power)
     }
 
-    fn watch(&self, wish: Status, ring: SlotId, alarms: &Alarms) -> bool {
-        watch_status(&self.craft, Self::PART, wish, ring, alarms)
+    fn watch(&self, wish: Status, ring: SlotId, slots: &Slots) -> bool {
+        watch_status(&self.craft, Self::PART, wish, ring, slots)
     }
 
     fn task(&self, kinds: &MachineKinds) -> WorkerTask {
@@ -61,11 +61,11 @@ impl Worker for Furnace {
 }
 
 #[inline(always)]
-fn watch_status(craft: &Craft, part: Part, wish: Status, ring: SlotId, alarms: &Alarms) -> bool {
+fn watch_status(craft: &Craft, part: Part, wish: Status, ring: SlotId, slots: &Slots) -> bool {
     match wish {
         Status::Working => return craft.is_crafting(),
-        Status::OutputFull => alarms.watch(ring.index(), Watch::emptied(Pass::Timesheets(part))),
-        _ => alarms.watch(ring.index(), Watch::either(Pass::Timesheets(part))),
+        Status::OutputFull => slots.watch(ring, Watch::emptied(Pass::Timesheets(part))),
+        _ => slots.watch(ring, Watch::either(Pass::Timesheets(part))),
     }
     true
 }

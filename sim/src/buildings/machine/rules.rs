@@ -85,7 +85,7 @@ pub(super) fn ask_for_power(
                 }
                 let awaited =
                     crafts(assemblers, furnaces).fold(Watch::NOTHING, |all, (craft, _)| all | craft.awaited());
-                shared.alarms.watch_own(ring.first_slot.index(), Pass::Ask, awaited);
+                shared.watch_own(ring.first_slot, Pass::Ask, awaited);
             },
         );
     } else {
@@ -125,7 +125,7 @@ pub(super) fn produce(
             &shared.alarms,
             |(machines, ring, ..)| {
                 prefetch(machines, shared);
-                shared.alarms.prefetch_change(ring.first_slot.index());
+                shared.prefetch(ring.first_slot);
             },
             #[inline(always)]
             |_, machines, bookings, ()| pass.work(machines, Some(bookings)),
@@ -166,12 +166,17 @@ impl Production<'_> {
         let supply = EntityPower::new(capacitor, self.demand, self.now);
         if sleeper.is_some() {
             // Its own changes are not to wake it.
-            slots.alarms.watch_own(ring.index(), Pass::Ask, Watch::NOTHING);
+            slots.watch_own(ring, Pass::Ask, Watch::NOTHING);
         }
         let (mut sleep, mut awaited, mut waits_at_store) = (Tick::NEVER, Watch::NOTHING, false);
         let mut has_worked = false;
         for (craft, part) in crafts(assemblers, furnaces) {
-            let (kind, awaited_before) = (&self.kinds[craft.kind], craft.awaited());
+            let kind = &self.kinds[craft.kind];
+            if let Some(ticks @ Tick(1..)) = craft.ticks_left(supply.shift(kind.power)) {
+                sleep = sleep.min(ticks);
+                continue;
+            }
+            let awaited_before = craft.awaited();
             has_worked = has_worked || craft.has_work(kind, slots, supply.capacitor.map(Cell::get).as_ref(), self.now);
             if has_worked {
                 craft.work(kind, entity, ring, &writer, &supply, tallies.as_deref_mut());
@@ -189,7 +194,7 @@ impl Production<'_> {
             }
         }
         let Some(bookings) = sleeper else { return };
-        slots.alarms.watch_own(ring.index(), Pass::Ask, awaited);
+        slots.watch_own(ring, Pass::Ask, awaited);
         if has_worked && waits_at_store && any_craft(assemblers, furnaces, |craft| self.can_go_on(craft)) {
             bookings.book(Pass::Ask, entity, Tick::ZERO);
         }

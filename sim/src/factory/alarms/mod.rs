@@ -13,7 +13,8 @@ mod wheel;
 
 use cogline_ecs::Entity;
 
-use self::bells::Bells;
+pub(crate) use self::bells::Bell;
+use self::bells::Subscriptions;
 pub(crate) use self::changes::SlotChange;
 pub(crate) use self::pass::{Pass, Watch};
 pub(crate) use self::round::{Bookings, Due};
@@ -23,9 +24,6 @@ use self::wheel::Moment;
 use crate::base::bit_set::BitSet;
 use crate::base::sharing::Sharing;
 use crate::base::units::Tick;
-
-/// Edits may leave behind this many subscriptions, and as many again as are in use, before all are made anew.
-const SPARE_SUBSCRIPTIONS: usize = 1024;
 
 /// Who is due, and who will be when. The default is not heeded: everything is then looked at on every tick.
 #[derive(Clone, Debug, Default)]
@@ -40,14 +38,13 @@ pub(crate) struct Alarms {
     shards: Vec<Shard>,
     /// By pass, no booking in any shard comes before this.
     next_due: [Tick; Pass::TIMED],
-    bells: Bells,
-    most_subscriptions: usize,
+    subscriptions: Subscriptions,
     /// Only a system that has the slots to itself may `run` work through this.
     pub sharing: Sharing,
 }
 
 impl Alarms {
-    /// Forgets all alarms. Every entity must then be enrolled again.
+    /// Forgets all alarms. The bells of all rings must be reset with it.
     pub fn reset(&mut self, are_heeded: bool, tracks_status: bool) {
         let Self { sharing, now, .. } = std::mem::take(self);
         let numbering = if sharing.always_splits() { Numbering::SPREAD_OUT } else { Numbering::default() };
@@ -55,15 +52,14 @@ impl Alarms {
         *self = Self { are_heeded, tracks_status, numbering, now, next_due, sharing, ..Self::default() };
     }
 
-    /// Notes that every entity has been enrolled.
-    pub fn close_enrolment(&mut self) {
-        self.bells.link();
-        self.most_subscriptions = 2 * self.bells.subscriptions() + SPARE_SUBSCRIPTIONS;
+    /// Hangs the new subscriptions on the bells of their rings.
+    pub fn close_enrolment<R>(&mut self, rings: &mut [R], bell_of: impl Fn(&mut R) -> &mut Bell) {
+        self.subscriptions.link(rings, bell_of);
     }
 
     /// Whether edits have left so many subscriptions behind that it is time for a `reset`.
     pub fn are_cluttered(&self) -> bool {
-        self.bells.subscriptions() > self.most_subscriptions
+        self.subscriptions.are_cluttered()
     }
 
     #[inline(always)]
@@ -95,11 +91,11 @@ impl Alarms {
         }
     }
 
-    /// Lets an entity [`watch`](Self::watch) for these changes to a ring. The ring with no slots never changes.
+    /// Lets an entity watch for these changes to a ring. The ring with no slots never changes.
     #[inline]
     pub fn subscribe(&mut self, entity: Entity, ring: usize, watch: Watch) {
         if self.are_heeded && ring != 0 {
-            self.bells.subscribe(ring, self.numbering.number(entity) as u32, watch);
+            self.subscriptions.add(ring, self.numbering.number(entity), watch);
         }
     }
 
@@ -120,48 +116,18 @@ impl Alarms {
             .for_each(|due| due.insert(self.numbering.number(entity), self.sharing.company()));
     }
 
-    /// Has the ring's next such change wake those that have subscribed to it.
+    /// Wakes those that wait for this change to the ring with this bell.
     #[inline(always)]
-    pub fn watch(&self, ring: usize, watch: Watch) {
-        self.bells.watch(ring, watch, self.sharing.company());
-    }
-
-    /// Replaces what a pass watches for at a ring, for the only subscriber of that pass, while it is the ring's writer.
-    #[inline(always)]
-    pub fn watch_own(&self, ring: usize, pass: Pass, watch: Watch) {
-        self.bells.rewatch_alone(ring, Watch::either(pass), watch);
-    }
-
-    /// Whether all that have subscribed to a ring lie in one shard. For a belt it is false.
-    #[inline(always)]
-    pub fn is_heard_in_one_shard(&self, ring: usize) -> bool {
-        self.bells.is_heard_in_one_shard(ring)
-    }
-
-    /// Starts to load what it takes to watch a ring.
-    #[inline(always)]
-    pub fn prefetch_watch(&self, ring: usize) {
-        self.bells.prefetch(ring);
-    }
-
-    /// Starts to load what it takes to tell of a change to a ring.
-    #[inline(always)]
-    pub fn prefetch_change(&self, ring: usize) {
-        self.bells.prefetch_list(ring);
-    }
-
-    /// Wakes those that wait for this change to a ring.
-    #[inline(always)]
-    pub fn note(&self, ring: usize, SlotChange(change): SlotChange) {
-        if self.bells.is_awaited(ring, change) {
-            self.ring(ring, change);
+    pub fn note(&self, bell: &Bell, SlotChange(change): SlotChange) {
+        if bell.is_awaited(change) {
+            self.ring(bell, change);
         }
     }
 
     #[inline(never)]
-    fn ring(&self, ring: usize, change: Watch) {
+    fn ring(&self, bell: &Bell, change: Watch) {
         let company = self.sharing.company();
-        self.bells.ring(ring, change, company, |pass, id| self.woken[pass].insert(id, company));
+        self.subscriptions.ring(bell, change, company, |pass, number| self.woken[pass].insert(number, company));
     }
 
     /// Comes before the passes of a tick.

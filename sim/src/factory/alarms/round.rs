@@ -4,7 +4,8 @@ use cogline_ecs::Entity;
 
 use super::Alarms;
 use super::pass::Pass;
-use super::shard::Shard;
+use super::shard::{Numbering, Shard};
+use super::wheel::Moment;
 use crate::base::bit_set::BitSet;
 use crate::base::units::Tick;
 
@@ -58,7 +59,7 @@ impl Due {
     #[inline]
     pub fn list(&self, number: u64, bookings: &mut Bookings, list: &mut Vec<Entity>) {
         list.clear();
-        if let (Some(pass), Bookings { shard: Some(shard), alarms }) = (self.pass, bookings) {
+        if let (Some(pass), Bookings { shard: Some(shard), alarms, .. }) = (self.pass, bookings) {
             shard.take_due((pass, alarms.now), (number as usize, alarms.numbering), &self.woken, list);
         }
     }
@@ -84,12 +85,15 @@ pub(crate) struct Bookings<'a> {
     /// `None` if nothing sleeps.
     shard: Option<&'a mut Shard>,
     alarms: &'a Alarms,
+    /// Copies of the alarms' own, one load nearer.
+    now: Moment,
+    numbering: Numbering,
 }
 
 impl<'a> Bookings<'a> {
     #[inline(always)]
     pub fn new(shard: Option<&'a mut Shard>, alarms: &'a Alarms) -> Self {
-        Self { shard, alarms }
+        Self { shard, alarms, now: alarms.now, numbering: alarms.numbering }
     }
 
     /// Has an entity visited so many ticks from now, or sooner. With zero, that is when the pass next runs.
@@ -100,7 +104,7 @@ impl<'a> Bookings<'a> {
         if sleep == Tick::ZERO {
             self.alarms.wake(pass, entity);
         } else if let Some(shard) = self.shard.as_mut().filter(|_| sleep != Tick::NEVER) {
-            shard.book(pass, self.alarms.numbering.number(entity), self.alarms.now, sleep);
+            shard.book(pass, self.numbering.number(entity), self.now, sleep);
         }
     }
 }

@@ -58,6 +58,12 @@ impl Capacitor {
         u64::from(self.just_lost) == WorkTime::TICK.0
     }
 
+    /// The index of its grid. Without one, it is past all grids.
+    #[inline(always)]
+    pub fn grid_index(&self) -> usize {
+        self.grid as usize
+    }
+
     /// Takes this tick's energy. Says whether it has become or ceased to be short or starved.
     #[inline(always)]
     pub fn receive(&mut self, energy: Energy) -> bool {
@@ -75,14 +81,22 @@ impl Capacitor {
     /// It has no branch on whether the entity works, which in a shortage would be mispredicted for many.
     #[inline(always)]
     fn fall_behind(&mut self, energy: Energy) {
-        let wanted = self.demand.0.saturating_sub(self.drain.0).max(1);
-        let lacking = self.demand.0.saturating_sub(energy.0.max(self.drain.0));
-        let lost = match lacking.checked_mul(WorkTime::TICK.0) {
-            Some(scaled) => scaled.div_ceil(wanted),
-            None => (u128::from(lacking) << WorkTime::FRACTION_BITS).div_ceil(wanted.into()) as u64,
+        let wanted = self.demand.0.saturating_sub(self.drain.0);
+        let lacking = wanted.min(self.demand.0.saturating_sub(energy.0));
+        let lost = if wanted < 1 << (63 - WorkTime::FRACTION_BITS) {
+            // This rounds up. One that wants nothing divides nothing by one.
+            let divisor = wanted.max(1);
+            ((lacking << WorkTime::FRACTION_BITS) + divisor - 1) / divisor
+        } else {
+            Self::vast_loss(lacking, wanted)
         };
         self.just_lost = lost as u32;
         self.lost = self.lost.plus(WorkTime(lost));
+    }
+
+    #[cold]
+    fn vast_loss(lacking: u64, wanted: u64) -> u64 {
+        (u128::from(lacking) << WorkTime::FRACTION_BITS).div_ceil(wanted.into()) as u64
     }
 
     /// Forgets the latest tick, for an entity that is switched off or on.

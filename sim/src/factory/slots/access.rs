@@ -7,17 +7,21 @@ use std::ops::Deref;
 
 use cogline_ecs::{Reflect, Res, ResMut, SystemParam, World};
 
-use super::array::{Slot, Slots};
+use super::array::Slots;
 use super::exhausted::{LONG_RING, Lack, PassNumber};
 use super::filter::{FilterObject, Role, SlotFilter, SlotFilters, buffered_crafts};
 use super::id::SlotId;
 use super::ledger::Ledger;
 use super::neighbourhood::Neighbourhood;
+use super::slot::Slot;
 use super::writers::WriterId;
 use crate::base::content::{Content, FilterId, ItemId};
 use crate::base::resources::Resources;
 use crate::factory::alarms::SlotChange;
 use crate::factory::catalog::Catalog;
+
+/// How many empty slots are passed before it is worth asking whether a ring is known to have nothing.
+const FIRST_LOOK: usize = 8;
 
 /// A ring, and where to start in it.
 #[derive(Reflect, Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -54,6 +58,14 @@ impl Hand {
     pub const EMPTY: Self = Self { item: ItemId::NONE, count: 0 };
 }
 
+/// Why nothing can be moved from one ring to another.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Shortfall {
+    /// The source has nothing that the filter allows.
+    Items,
+    Room,
+}
+
 /// The slots, with what it takes to read them.
 #[derive(Clone, Copy)]
 pub(crate) struct SlotReader<'a> {
@@ -80,7 +92,8 @@ impl<'a> SlotReader<'a> {
 
     #[inline(always)]
     pub fn role(&self, slot: &Slot) -> Role {
-        self.filters.role(slot.filter)
+        debug_assert_eq!(slot.role, self.filters.role(slot.filter));
+        slot.role
     }
 
     #[inline(always)]
@@ -91,11 +104,9 @@ impl<'a> SlotReader<'a> {
     /// How many items can be taken from a slot from outside.
     #[inline(always)]
     pub fn available(&self, slot: &Slot) -> u16 {
-        match slot.count() {
-            _ if slot.filter == SlotFilter::SOURCE => slot.capacity(),
-            count @ 1.. if matches!(self.role(slot), Role::Chest | Role::Output) => {
-                count - self.slots.promises.count(slot.id)
-            }
+        match self.role(slot) {
+            Role::Chest | Role::Output => slot.count() - slot.promised(),
+            Role::Source => slot.capacity(),
             _ => 0,
         }
     }
@@ -103,18 +114,23 @@ impl<'a> SlotReader<'a> {
     /// Up to how many of an item a slot can be filled from outside; zero if it does not take the item now.
     #[inline(always)]
     pub fn limit(&self, slot: &Slot, item: ItemId) -> u16 {
-        match slot.filter {
-            SlotFilter::ANY | SlotFilter::OWN_ITEM if slot.item() == item => slot.capacity(),
-            SlotFilter::ANY if slot.count() == 0 => self.content[item].stack,
-            SlotFilter::SINK => slot.capacity(),
-            SlotFilter::ANY | SlotFilter::OWN_ITEM | SlotFilter::OUTPUT => 0,
-            filter => match self.filters.object(filter) {
-                Some(object) if !slot.holds_other_than(item) => self.limit_by_object(object, slot, item),
+        if matches!(slot.filter, SlotFilter::ANY | SlotFilter::OWN_ITEM) {
+            return match slot.filter {
+                _ if slot.item() == item => slot.capacity(),
+                SlotFilter::ANY if slot.count() == 0 => self.content[item].stack,
                 _ => 0,
-            },
+            };
+        }
+        if slot.filter.is_constant() {
+            return if slot.filter == SlotFilter::SINK { slot.capacity() } else { 0 };
+        }
+        match self.filters.object(slot.filter) {
+            Some(object) if !slot.holds_other_than(item) => self.limit_by_object(object, slot, item),
+            _ => 0,
         }
     }
 
+    #[inline(never)]
     fn limit_by_object(&self, object: &FilterObject, slot: &Slot, item: ItemId) -> u16 {
         match object {
             &FilterObject::Chest(filter) if self.allows(filter, item) => self.content[item].stack,
@@ -167,33 +183,58 @@ impl<'a> SlotReader<'a> {
     /// The first slot of the source with an item that the filter allows and the target has room for, and that room,
     /// up to `most`.
     #[inline(always)]
-    pub fn choose(&self, source: End, target: End, filter: FilterId, most: u16) -> Option<(&Slot, u16)> {
+    pub fn choose(&self, source: End, target: End, filter: FilterId, most: u16) -> Result<(&'a Slot, u16), Shortfall> {
+        // As a rule, the first slot that has anything will do.
+        let mut slot = &self.slots[source.slot];
+        let mut steps = FIRST_LOOK;
+        while self.available(slot) == 0 {
+            steps -= 1;
+            if slot.next == source.slot {
+                return Err(Shortfall::Items);
+            } else if steps == 0 {
+                return self.search(source, target, filter, most);
+            }
+            slot = &self.slots[slot.next];
+        }
+        if self.allows(filter, slot.item()) {
+            match self.room(target, slot.item(), most) {
+                0 if slot.next == source.slot => return Err(Shortfall::Room),
+                0 => {}
+                room => return Ok((slot, room)),
+            }
+        }
+        self.search(source, target, filter, most)
+    }
+
+    /// As `choose`, in any case.
+    #[inline(never)]
+    fn search(&self, source: End, target: End, filter: FilterId, most: u16) -> Result<(&'a Slot, u16), Shortfall> {
         let mut refused = ItemId::NONE;
-        let mut has_allowed = false;
+        let mut shortfall = Shortfall::Items;
         let mut walked = 0;
         for slot in self.slots.ring(source.slot) {
             walked += 1;
             if walked == LONG_RING && self.is_known_to_lack(source, filter) {
-                return None;
+                return Err(shortfall);
             }
             let item = slot.item();
-            if slot.filter == SlotFilter::OWN_ITEM || item == refused || self.available(slot) == 0 {
+            if item == refused || self.available(slot) == 0 {
                 continue;
             }
             if self.allows(filter, item) {
                 let room = self.room(target, item, most);
                 if room > 0 {
-                    return Some((slot, room));
+                    return Ok((slot, room));
                 }
-                has_allowed = true;
+                shortfall = Shortfall::Room;
             }
             refused = item;
         }
-        if walked > LONG_RING && !has_allowed {
+        if walked > LONG_RING && shortfall == Shortfall::Items {
             let lacking = if refused == ItemId::NONE { FilterId::ANY } else { filter };
             self.slots.exhausted.note(self.pass, source.ring, Lack::ItemsOf(lacking));
         }
-        None
+        Err(shortfall)
     }
 
     fn is_known_to_lack(&self, source: End, filter: FilterId) -> bool {
@@ -301,6 +342,12 @@ impl<'a> Deref for SlotWriter<'a> {
 }
 
 impl SlotWriter<'_> {
+    /// Goes on to another job.
+    #[inline(always)]
+    pub fn begin_job(&self) {
+        self.slots.writers.renew(&self.id);
+    }
+
     /// Takes items that are [available](SlotReader::available) from one slot of a ring.
     #[inline(always)]
     pub fn take(&self, ring: SlotId, slot: &Slot, count: u16) {
@@ -314,43 +361,57 @@ impl SlotWriter<'_> {
         }
     }
 
-    /// Takes up to `wanted` of the item in the slot `first`, from that slot on, and says how many that was. Those
-    /// that bear on the room that other grabs see stay in their slots, out of reach, until [`Slots::keep_promises`].
+    /// Takes up to `wanted` of the item in the slot `first`, which has some, from that slot on, and says how many that
+    /// was. Those that bear on the room that other grabs see stay in their slots, out of reach, until the promises are
+    /// kept.
     #[inline(always)]
     pub fn reserve(&self, source: &mut End, first: &Slot, wanted: u16) -> u16 {
-        let (item, mut lacking) = (first.item(), wanted);
-        for slot in self.slots.ring(first.id) {
+        let count = self.available(first).min(wanted);
+        self.reserve_in(source, first, count);
+        if count == wanted || first.next == first.id {
+            return count;
+        }
+        count + self.reserve_after(source, first, wanted - count)
+    }
+
+    #[inline(never)]
+    fn reserve_after(&self, source: &mut End, first: &Slot, wanted: u16) -> u16 {
+        let mut lacking = wanted;
+        for slot in self.slots.ring(first.id).skip(1) {
             let count = self.available(slot).min(lacking);
-            if count == 0 || slot.item() != item {
-                continue;
-            }
-            let role = self.role(slot);
-            if role == Role::Chest || role == Role::Output && self.slots.flags(source.ring).has_choice() {
-                self.promise(source.ring, slot.id, count);
-            } else {
-                self.take(source.ring, slot, count);
-            }
-            source.remember(slot, role);
-            lacking -= count;
-            if lacking == 0 {
-                break;
+            if count > 0 && slot.item() == first.item() {
+                self.reserve_in(source, slot, count);
+                lacking -= count;
+                if lacking == 0 {
+                    break;
+                }
             }
         }
         wanted - lacking
     }
 
     #[inline(always)]
-    fn promise(&self, ring: SlotId, slot: SlotId, count: u16) {
+    fn reserve_in(&self, source: &mut End, slot: &Slot, count: u16) {
+        let role = self.role(slot);
+        source.remember(slot, role);
+        if role == Role::Chest || role == Role::Output && self.slots.flags(source.ring).has_choice() {
+            self.promise(source.ring, slot, count);
+        } else {
+            self.take(source.ring, slot, count);
+        }
+    }
+
+    #[inline(always)]
+    fn promise(&self, ring: SlotId, slot: &Slot, count: u16) {
         self.slots.writers.claim(ring, &self.id);
-        self.slots.promises.add(slot, count);
+        slot.promise(count);
         match self.neighbourhood {
-            Some(neighbourhood) if neighbourhood.has(ring, self.slots) => neighbourhood.note_promise(ring, slot),
-            _ => self.slots.promises.defer(ring, slot, self.slots.alarms.sharing.company()),
+            Some(neighbourhood) if neighbourhood.has(ring, self.slots) => neighbourhood.note_promise(ring, slot.id),
+            _ => self.slots.promises.note(ring, slot.id, self.slots.alarms.sharing.company()),
         }
     }
 
     /// Fills input and fuel slots up to their limits, then chests and sinks. What does not fit stays in the hand.
-    #[inline(always)]
     pub fn put(&self, target: &mut End, hand: &mut Hand) {
         let (start, item) = (target.slot, hand.item);
         if self.slots.flags(target.ring).has_inputs() {
@@ -362,13 +423,39 @@ impl SlotWriter<'_> {
     /// Drops what an inserter holds: [`put`](Self::put), and then the rest above the limit of an input.
     #[inline(always)]
     pub fn drop_load(&self, target: &mut End, hand: &mut Hand) {
-        let is_shared = self.slots.flags(target.ring).room_is_contested();
-        if is_shared && self.slots.exhausted.is_noted(self.pass, target.ring, Lack::RoomFor(hand.item)) {
+        // As a rule, the first slot that has any room takes the whole load.
+        let has_inputs = self.slots.flags(target.ring).has_inputs();
+        let mut slot = &self.slots[target.slot];
+        for _ in 0..FIRST_LOOK {
+            let role = self.role(slot);
+            let limit = if is_input(role) == has_inputs { self.limit(slot, hand.item) } else { 0 };
+            if limit > slot.count() {
+                if limit - slot.count() < hand.count || hand.count == 0 {
+                    break;
+                }
+                self.add(target, slot, *hand, limit);
+                hand.count = 0;
+                return;
+            }
+            if slot.next == target.slot {
+                break;
+            }
+            slot = &self.slots[slot.next];
+        }
+        self.spread_load(target, hand);
+    }
+
+    /// As `drop_load`, in any case.
+    #[inline(never)]
+    fn spread_load(&self, target: &mut End, hand: &mut Hand) {
+        let flags = self.slots.flags(target.ring);
+        let remembers = flags.is_long() && flags.room_is_contested();
+        if remembers && self.slots.exhausted.is_noted(self.pass, target.ring, Lack::RoomFor(hand.item)) {
             return;
         }
         self.put(target, hand);
         self.overfill(target, hand);
-        if is_shared && hand.count > 0 && self.slots.ring(target.slot).nth(LONG_RING).is_some() {
+        if remembers && hand.count > 0 {
             self.slots.exhausted.note(self.pass, target.ring, Lack::RoomFor(hand.item));
         }
     }
@@ -394,28 +481,34 @@ impl SlotWriter<'_> {
             return;
         }
         for slot in self.slots.ring(start) {
-            let role = self.role(slot);
-            let limit = limit(slot, role);
+            let limit = limit(slot, self.role(slot));
             let count = limit.saturating_sub(slot.count()).min(hand.count);
             if count == 0 {
                 continue;
             }
-            if role == Role::Sink {
-                self.ledger.receive(slot.id, hand.item, count.into());
-            } else {
-                if slot.count() == 0 {
-                    slot.set_item(hand.item, limit);
-                }
-                slot.set_count(slot.count() + count);
-                self.note(target.ring, if is_input(role) { SlotChange::FED } else { SlotChange::STOCKED });
-            }
-            self.ledger.listener.arrived_in_ring(target.ring, hand.item, count);
-            target.remember(slot, role);
+            self.add(target, slot, Hand { count, ..*hand }, limit);
             hand.count -= count;
             if hand.count == 0 {
                 return;
             }
         }
+    }
+
+    /// Puts items into a slot that has room for them below this limit.
+    #[inline(always)]
+    fn add(&self, target: &mut End, slot: &Slot, Hand { item, count }: Hand, limit: u16) {
+        let (ring, role) = (target.ring, self.role(slot));
+        target.remember(slot, role);
+        if role == Role::Sink {
+            self.ledger.receive(slot.id, item, count.into());
+        } else {
+            if slot.count() == 0 {
+                slot.set_item(item, limit);
+            }
+            slot.set_count(slot.count() + count);
+            self.note(ring, if is_input(role) { SlotChange::FED } else { SlotChange::STOCKED });
+        }
+        self.ledger.listener.arrived_in_ring(ring, item, count);
     }
 
     /// Makes items appear in a slot of the entity's own ring, and books them as produced. They must fit.
@@ -453,7 +546,7 @@ impl SlotWriter<'_> {
     #[inline(always)]
     fn note(&self, ring: SlotId, change: SlotChange) {
         self.slots.writers.claim(ring, &self.id);
-        self.slots.alarms.note(ring.index(), change);
+        self.slots.alarms.note(&self.slots[ring].bell, change);
     }
 }
 

@@ -1,96 +1,26 @@
 //! The array of slots, its rings and its free list.
 
 use std::ops::Index;
-use std::sync::atomic::{AtomicU16, Ordering::Relaxed};
 
 use cogline_ecs::{Resource, prefetch};
 use serde::{Deserialize, Serialize};
 
-use super::exhausted::Exhausted;
+use super::exhausted::{Exhausted, LONG_RING};
 use super::filter::{Role, SlotFilter};
 use super::flags::RingFlags;
 use super::id::SlotId;
 use super::promises::Promises;
+use super::slot::Slot;
 use super::writers::Writers;
 use crate::base::content::ItemId;
-use crate::factory::alarms::{Alarms, SlotChange};
-
-/// Room for some of one item.
-///
-/// What changes is atomic so that the threads of a pass can share the array. In any pass each ring has one writer
-/// and no other reader, so plain loads and stores are enough.
-#[derive(Debug, Serialize, Deserialize)]
-pub(crate) struct Slot {
-    pub id: SlotId,
-    /// The next slot of the ring, or of the free list.
-    pub next: SlotId,
-    pub filter: SlotFilter,
-    item: AtomicU16,
-    count: AtomicU16,
-    capacity: AtomicU16,
-}
-
-const _: () = assert!(size_of::<Slot>() == 16);
-
-impl Slot {
-    fn new(id: SlotId, next: SlotId, filter: SlotFilter, item: ItemId, count: u16, capacity: u16) -> Self {
-        Self { id, next, filter, item: item.0.into(), count: count.into(), capacity: capacity.into() }
-    }
-
-    fn unused(id: SlotId, next: SlotId) -> Self {
-        Self::new(id, next, SlotFilter::STORE, ItemId::NONE, 0, 0)
-    }
-
-    /// What it holds. In an empty slot that takes various items, what it held last.
-    #[inline(always)]
-    pub fn item(&self) -> ItemId {
-        ItemId(self.item.load(Relaxed))
-    }
-
-    #[inline(always)]
-    pub fn count(&self) -> u16 {
-        self.count.load(Relaxed)
-    }
-
-    /// Its limit for its item. For a source or a sink: the most there can be, or zero while it is disabled.
-    #[inline(always)]
-    pub fn capacity(&self) -> u16 {
-        self.capacity.load(Relaxed)
-    }
-
-    /// Whether it holds some of an item other than this one.
-    #[inline(always)]
-    pub fn holds_other_than(&self, item: ItemId) -> bool {
-        self.count() > 0 && self.item() != item
-    }
-
-    #[inline(always)]
-    pub(super) fn set_count(&self, count: u16) {
-        self.count.store(count, Relaxed);
-    }
-
-    #[inline(always)]
-    pub(super) fn set_item(&self, item: ItemId, capacity: u16) {
-        self.item.store(item.0, Relaxed);
-        self.capacity.store(capacity, Relaxed);
-    }
-}
-
-impl Clone for Slot {
-    fn clone(&self) -> Self {
-        Self::new(self.id, self.next, self.filter, self.item(), self.count(), self.capacity())
-    }
-}
+use crate::factory::alarms::Alarms;
 
 /// All slots. Beside them stands what follows from them, which is neither saved nor hashed.
 #[derive(Resource, Debug, Serialize, Deserialize)]
 #[resource(name = "slots")]
 pub(crate) struct Slots {
-    slots: Vec<Slot>,
+    pub(super) slots: Vec<Slot>,
     first_free: SlotId,
-    /// By ring.
-    #[serde(skip)]
-    flags: Vec<RingFlags>,
     #[serde(skip)]
     pub alarms: Box<Alarms>,
     #[serde(skip)]
@@ -102,7 +32,7 @@ pub(crate) struct Slots {
 }
 
 impl Slots {
-    /// The most slots that a world may have: 4 GB of them.
+    /// The most slots that a world may have: 7.5 GB of them.
     pub const LIMIT: usize = 1 << 28;
 
     pub fn new() -> Self {
@@ -113,7 +43,6 @@ impl Slots {
         let mut this = Self {
             slots,
             first_free,
-            flags: Vec::new(),
             alarms: Box::default(),
             promises: Promises::default(),
             writers: Writers::default(),
@@ -142,17 +71,9 @@ impl Slots {
     /// Starts to load a slot and the next few.
     #[inline(always)]
     pub fn prefetch(&self, slot: SlotId) {
-        prefetch(self.slots.as_ptr().wrapping_add(slot.index()));
-        prefetch(self.slots.as_ptr().wrapping_add(slot.index() + 3));
-    }
-
-    /// As `prefetch`, with what is kept beside the slot and its ring.
-    #[inline(always)]
-    pub fn prefetch_with_ring(&self, slot: SlotId, ring: SlotId) {
-        self.prefetch(slot);
-        self.promises.prefetch(slot);
-        self.alarms.prefetch_change(ring.index());
-        prefetch(self.flags.as_ptr().wrapping_add(ring.index()));
+        let first = self.slots.as_ptr().wrapping_add(slot.index());
+        prefetch(first);
+        prefetch(first.wrapping_byte_add(64));
     }
 
     pub fn first_free(&self) -> SlotId {
@@ -175,10 +96,9 @@ impl Slots {
         let mut id = ring;
         while id != SlotId::NONE {
             let next = self[id].next;
-            self.slots[id.index()] = Slot::unused(id, if next == ring { self.first_free } else { next });
+            self.slots[id.index()].free(if next == ring { self.first_free } else { next });
             if next == ring {
                 self.first_free = ring;
-                self.flags[ring.index()] = RingFlags::default();
                 return;
             }
             id = next;
@@ -187,28 +107,36 @@ impl Slots {
 
     #[inline(always)]
     pub fn flags(&self, ring: SlotId) -> RingFlags {
-        self.flags[ring.index()]
+        self[ring].flags
     }
 
-    /// Works out a ring's flags from its slots. Its ports are noted afterwards.
+    /// Works out the roles of a ring's slots, and its flags. Its ports are noted afterwards.
     pub fn survey(&mut self, ring: SlotId, role: impl Fn(SlotFilter) -> Role) {
         let mut flags = RingFlags::default();
-        self.ring(ring).for_each(|slot| flags.note_slot(slot.filter, role(slot.filter)));
-        self.flags[ring.index()] = flags;
+        let mut id = ring;
+        for length in 1.. {
+            let slot = &mut self.slots[id.index()];
+            slot.role = role(slot.filter);
+            flags.note_slot(slot.filter, slot.role, length > LONG_RING);
+            id = slot.next;
+            if id == ring {
+                break;
+            }
+        }
+        self.slots[ring.index()].flags = flags;
     }
 
     pub fn note_taker(&mut self, ring: SlotId) {
-        self.flags[ring.index()].note_port(RingFlags::TAKER);
+        self.slots[ring.index()].flags.note_port(RingFlags::TAKER);
     }
 
     pub fn note_dropper(&mut self, ring: SlotId) {
-        self.flags[ring.index()].note_port(RingFlags::DROPPER);
+        self.slots[ring.index()].flags.note_port(RingFlags::DROPPER);
     }
 
     /// Sizes what is kept beside the slots, after the array has grown or been loaded.
     pub fn fit_side_tables(&mut self) {
         let len = self.slots.len();
-        self.flags.resize(len, RingFlags::default());
         self.writers.fit(len);
         self.promises.fit(len);
     }
@@ -221,14 +149,13 @@ impl Slots {
     /// begun to wait for it after the promise was made.
     pub fn keep_promises(&mut self) {
         let Self { slots, promises, alarms, .. } = self;
-        let take = |id: SlotId, count| slots[id.index()].set_count(slots[id.index()].count() - count);
-        promises.keep(&alarms.sharing, take, |ring| alarms.note(ring.index(), SlotChange::TAKEN));
+        promises.keep(slots, alarms);
     }
 }
 
 impl Clone for Slots {
     fn clone(&self) -> Self {
-        Self { flags: self.flags.clone(), alarms: self.alarms.clone(), ..Self::of(self.slots.clone(), self.first_free) }
+        Self { alarms: self.alarms.clone(), ..Self::of(self.slots.clone(), self.first_free) }
     }
 }
 
@@ -262,7 +189,10 @@ impl NewRing<'_> {
             SlotId::NONE => self.first = id,
             _ => slots[self.last.index()].next = id,
         }
-        slots[id.index()] = Slot::new(id, self.first, filter, item, count, capacity);
+        let slot = &mut slots[id.index()];
+        (slot.next, slot.filter) = (self.first, filter);
+        slot.set_item(item, capacity);
+        slot.set_count(count);
         self.last = id;
         id
     }

@@ -53,11 +53,13 @@ impl Exhausted {
     }
 
     #[cold]
+    #[inline(never)]
     pub fn note(&self, pass: PassNumber, ring: SlotId, lack: Lack) {
         let (place, finding) = self.locate(pass, ring, lack);
         place.store(finding, Relaxed);
     }
 
+    #[cold]
     #[inline(never)]
     pub fn is_noted(&self, pass: PassNumber, ring: SlotId, lack: Lack) -> bool {
         let (place, finding) = self.locate(pass, ring, lack);

@@ -23,26 +23,33 @@ impl SlotFilter {
     /// An output slot for a fluid.
     pub const OUTFLOW: Self = Self(u16::MAX);
     const FIRST_OBJECT: u16 = 6;
+
+    /// Whether it is one of those before the objects.
+    #[inline(always)]
+    pub(super) fn is_constant(self) -> bool {
+        self.0 < Self::FIRST_OBJECT
+    }
 }
 
-/// What a slot is for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// What a slot is for. Roles that the rules treat alike are neighbours, so that one comparison tells them.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Role {
     /// Filled and emptied from outside.
     Chest,
+    /// Only emptied from outside.
+    Output,
     /// Only emptied from outside, and never empty.
     Source,
-    /// Only filled from outside, and never full.
-    Sink,
     /// Only filled from outside.
     Input,
     /// Only filled from outside.
     Fuel,
-    /// Only emptied from outside.
-    Output,
+    /// Only filled from outside, and never full.
+    Sink,
     /// Only emptied through a port.
     Outflow,
     /// Out of reach.
+    #[default]
     Store,
 }
 

@@ -15,6 +15,7 @@ impl RingFlags {
     pub(super) const DROPPER: u8 = 1 << 4;
     const SECOND_DROPPER: u8 = Self::DROPPER << 1;
     const CHOICE: u8 = 1 << 6;
+    const LONG: u8 = 1 << 7;
 
     /// Whether it has input or fuel slots.
     pub fn has_inputs(self) -> bool {
@@ -24,6 +25,11 @@ impl RingFlags {
     /// Whether what an input slot takes may depend on what the output slots hold, as in a furnace.
     pub fn has_choice(self) -> bool {
         self.0 & Self::CHOICE != 0
+    }
+
+    /// Whether it has so many slots that it pays to remember when it is full.
+    pub fn is_long(self) -> bool {
+        self.0 & Self::LONG != 0
     }
 
     /// Whether several ports may want the same items.
@@ -36,7 +42,8 @@ impl RingFlags {
         self.0 & Self::SECOND_DROPPER != 0
     }
 
-    pub(super) fn note_slot(&mut self, filter: SlotFilter, role: Role) {
+    pub(super) fn note_slot(&mut self, filter: SlotFilter, role: Role, makes_it_long: bool) {
+        self.0 |= if makes_it_long { Self::LONG } else { 0 };
         self.0 |= match role {
             Role::Input if filter != SlotFilter::OWN_ITEM => Self::INPUTS | Self::CHOICE,
             Role::Input | Role::Fuel => Self::INPUTS,

@@ -5,6 +5,7 @@
 
 mod access;
 mod array;
+mod bells;
 mod exhausted;
 mod filter;
 mod flags;
@@ -13,13 +14,15 @@ mod ledger;
 mod neighbourhood;
 mod promises;
 mod ring;
+mod slot;
 mod writers;
 
-pub(crate) use self::access::{End, Hand, SlotPass, SlotReader, SlotResources, SlotWriter, with_slots};
-pub(crate) use self::array::{NewRing, Slot, Slots};
+pub(crate) use self::access::{End, Hand, Shortfall, SlotPass, SlotReader, SlotResources, SlotWriter, with_slots};
+pub(crate) use self::array::{NewRing, Slots};
 pub(crate) use self::filter::{Admission, FilterObject, Role, SlotFilter, SlotFilters, buffered_crafts};
 pub(crate) use self::id::SlotId;
 pub use self::ledger::ItemTotals;
 pub(crate) use self::ledger::{Ledger, Receipts, add_receipt};
 pub(crate) use self::neighbourhood::Neighbourhood;
 pub(crate) use self::ring::{Ring, Store, ring_of};
+pub(crate) use self::slot::Slot;

@@ -6,22 +6,20 @@ use super::array::Slots;
 use super::id::SlotId;
 use crate::factory::alarms::SlotChange;
 
+/// It keeps its buffer from shard to shard.
+#[derive(Default)]
 pub(crate) struct Neighbourhood {
     /// Whether no other shard takes part in the pass.
-    is_all: bool,
+    pub is_all: bool,
     /// The ring and the slot of each promise.
     promises: RefCell<Vec<(SlotId, SlotId)>>,
 }
 
 impl Neighbourhood {
-    pub fn new(is_all: bool) -> Self {
-        Self { is_all, promises: RefCell::default() }
-    }
-
     /// Whether a ring or a belt that one of the shard's inserters reaches is among them.
     #[inline(always)]
     pub fn has(&self, ring: SlotId, slots: &Slots) -> bool {
-        self.is_all || slots.alarms.is_heard_in_one_shard(ring.index())
+        self.is_all || slots.is_heard_in_one_shard(ring)
     }
 
     #[inline(always)]
@@ -31,10 +29,10 @@ impl Neighbourhood {
 
     /// As [`Slots::keep_promises`], once all of the shard's inserters have acted and set their alarms.
     #[inline]
-    pub fn keep_promises(&self, slots: &Slots) {
-        for (ring, slot) in self.promises.take() {
-            slots[slot].set_count(slots[slot].count() - slots.promises.take(slot));
-            slots.alarms.note(ring.index(), SlotChange::TAKEN);
+    pub fn keep_promises(&mut self, slots: &Slots) {
+        for (ring, slot) in self.promises.get_mut().drain(..) {
+            slots[slot].keep_promises();
+            slots.alarms.note(&slots[ring].bell, SlotChange::TAKEN);
         }
     }
 }

@@ -4,13 +4,12 @@
 //! A debug build checks the rule by job and not by thread, so that a small test on one thread finds a breach too.
 
 use std::cell::Cell;
-use std::marker::PhantomData;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use super::id::SlotId;
 
-/// Names one job. The marker keeps it, and so its writer, from being shared between threads.
-pub(super) struct WriterId(u64, PhantomData<Cell<()>>);
+/// Names one job. The cell keeps it, and so its writer, from being shared between threads.
+pub(super) struct WriterId(Cell<u64>);
 
 /// Which job last changed each ring. A release build keeps nothing.
 #[derive(Debug, Default)]
@@ -35,14 +34,22 @@ impl Writers {
     #[inline(always)]
     pub fn new_writer(&self) -> WriterId {
         let number = if cfg!(debug_assertions) { self.latest.fetch_add(1, Relaxed) + 1 } else { 0 };
-        WriterId(number, PhantomData)
+        WriterId(number.into())
+    }
+
+    /// Makes it the id of a new job.
+    #[inline(always)]
+    pub fn renew(&self, writer: &WriterId) {
+        if cfg!(debug_assertions) {
+            writer.0.swap(&self.new_writer().0);
+        }
     }
 
     #[inline(always)]
     pub fn claim(&self, ring: SlotId, writer: &WriterId) {
         if cfg!(debug_assertions) {
-            let earlier = self.by_ring[ring.index()].swap(writer.0, Relaxed);
-            let is_free = earlier <= self.before_this_pass || earlier == writer.0;
+            let earlier = self.by_ring[ring.index()].swap(writer.0.get(), Relaxed);
+            let is_free = earlier <= self.before_this_pass || earlier == writer.0.get();
             assert!(is_free, "two writers change ring {} in one pass: take turns at it", ring.0);
         }
     }

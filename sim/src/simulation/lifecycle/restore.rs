@@ -38,7 +38,7 @@ pub(crate) fn restore(world: &mut World) -> Result<(), Error> {
 fn survey_rings(world: &mut World) {
     let mut slots = world.take_resource::<Slots>();
     slots.fit_side_tables();
-    *slots.alarms = Default::default();
+    slots.reset_alarms(false, false);
     let filters = world.expect_resource::<SlotFilters>();
     world.view::<&Ring>().for_each(|ring| slots.survey(ring.first_slot, |filter| filters.role(filter)));
     world.insert_resource(slots);

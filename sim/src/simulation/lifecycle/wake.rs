@@ -22,9 +22,8 @@ pub(crate) fn prepare_edit(world: &mut World) {
 
 /// Sets all alarms anew, with everything due.
 pub(crate) fn wake_all(world: &mut World, sleeps: bool, tracks_status: bool) {
-    world.expect_resource_mut::<Slots>().alarms.reset(sleeps, tracks_status);
+    world.expect_resource_mut::<Slots>().reset_alarms(sleeps, tracks_status);
     enrol(world, None);
-    world.expect_resource_mut::<Slots>().alarms.close_enrolment();
 }
 
 /// Has an entity looked at on the next occasion, after it has been built or changed.
@@ -42,5 +41,6 @@ fn enrol(world: &mut World, only: Option<Entity>) {
     for kind in KINDS {
         kind.enrol(world, only, &mut slots.alarms);
     }
+    slots.close_enrolment();
     world.insert_resource(slots);
 }
