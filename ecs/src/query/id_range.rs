@@ -8,7 +8,7 @@ use super::scan::{Entered, Scan};
 use super::term::{Filter, Term};
 use crate::entity::Entity;
 use crate::kind::keying::Start;
-use crate::storage::{Location, Reach, SegmentId};
+use crate::storage::SegmentId;
 use crate::threads;
 
 /// How many entities are found before any is visited.
@@ -86,7 +86,7 @@ pub struct IdRange<'q, 'w, Q: Term, F: Filter = ()> {
 impl<'q, 'w, Q: Term, F: Filter> IdRange<'q, 'w, Q, F> {
     #[inline(always)]
     fn new(scan: &'q Scan<'w, (Q, F)>, ids: RangeInclusive<Entity>, is_unshared: bool) -> Self {
-        Self { scan, ids, is_unshared, bookmarks: std::array::from_fn(|_| Bookmark::none()) }
+        Self { scan, ids, is_unshared, bookmarks: [Bookmark::NONE; _] }
     }
 
     /// Visits those of the listed entities that match, with the item that [`Query::get_mut`] gives, and says how many
@@ -150,7 +150,8 @@ impl<'q, 'w, Q: Term, F: Filter> IdRange<'q, 'w, Q, F> {
         entities: &[Entity],
         found: &mut [MaybeUninit<(Entity, Q::Item<'q>)>; GROUP],
     ) -> usize {
-        let directory = &self.scan.scope.world.storage.directory;
+        let scan = self.scan;
+        let directory = &scan.scope.world.storage.directory;
         if LOOKS_AHEAD {
             entities.iter().for_each(|&entity| directory.prefetch(entity));
         }
@@ -158,80 +159,51 @@ impl<'q, 'w, Q: Term, F: Filter> IdRange<'q, 'w, Q, F> {
         for &entity in entities {
             let Some(at) = directory.get(entity) else { continue };
             let bookmark = &mut self.bookmarks[at.segment() as usize % BOOKMARKS];
-            if bookmark.word != at.word() {
+            if bookmark.segment != at.segment() {
                 // SAFETY: the query has the rights. A segment of which an item is alive has been unshared before.
-                unsafe { bookmark.turn_to(self.scan, at, self.is_unshared) };
+                unsafe { bookmark.enter(scan, at.segment(), self.is_unshared) };
             }
-            if bookmark.matches >> (at.row() % 64) & 1 == 1
-                && let Some(place) = places.next()
-            {
-                // SAFETY: a bookmark with a match has its view. The query has the rights and has unshared the segment.
-                // No other range has the entity, and this one admits it once.
-                unsafe {
-                    let view = bookmark.view.assume_init();
-                    if LOOKS_AHEAD {
-                        <(Q, F)>::prefetch(view, at.row());
-                    }
-                    place.write((entity, Scan::<(Q, F)>::first_item((view, at.row())).0));
-                }
+            // SAFETY: a segment has been entered.
+            let Some(entered) = (unsafe { bookmark.entered.assume_init_ref() }) else { continue };
+            if bookmark.hides_some && entered.rows.dormant.contains(at.row()) {
+                continue;
             }
+            let Some(view) = <(Q, F)>::find::<Start>(entered.terms, at.row()) else { continue };
+            if LOOKS_AHEAD {
+                <(Q, F)>::prefetch(view, at.row());
+            }
+            let Some(place) = places.next() else { break };
+            // SAFETY: the row matches, and the query has the rights and has unshared the segment. No other range has
+            // the entity, and this one admits it once.
+            place.write((entity, unsafe { Scan::<(Q, F)>::first_item((view, at.row())) }.0));
         }
         GROUP - places.len()
     }
 }
 
-/// Where the latest entity of a segment was found. Neighbours in a list mostly lie in the same few words.
+/// A segment in which an entity has been found. Neighbours in a list mostly lie in the same few.
 struct Bookmark<'w, Q: Term> {
     segment: SegmentId,
-    /// The word that `matches` and `view` serve in full.
-    word: u32,
-    matches: u64,
+    /// Whether it has dormant entities that the query does not see.
+    hides_some: bool,
     /// It is there once `segment` is one.
     entered: MaybeUninit<Option<Entered<'w, Q>>>,
-    view: MaybeUninit<Q::View<'w>>,
 }
 
 impl<'w, Q: Term> Bookmark<'w, Q> {
-    /// No segment and no word has this number.
-    const NONE: u32 = u32::MAX;
-
-    #[inline(always)]
-    fn none() -> Self {
-        let (entered, view) = (MaybeUninit::uninit(), MaybeUninit::uninit());
-        Self { segment: Self::NONE, word: Self::NONE, matches: 0, entered, view }
-    }
+    /// No segment has this number.
+    const NONE: Self = Self { segment: SegmentId::MAX, hides_some: false, entered: MaybeUninit::uninit() };
 
     /// # Safety
-    /// As for `turn_to`.
+    /// As for `Scan::unshare_segment`, unless that has been done.
     #[inline(never)]
     unsafe fn enter(&mut self, scan: &Scan<'w, Q>, segment: SegmentId, is_unshared: bool) {
         if !is_unshared {
             // SAFETY: as the caller promises.
             unsafe { scan.unshare_segment(segment) };
         }
-        self.entered.write(scan.enter(segment));
+        let entered = self.entered.write(scan.enter(segment));
+        self.hides_some = entered.is_some_and(|entered| entered.rows.resting > 0) && !scan.scope.includes_dormant;
         self.segment = segment;
-    }
-
-    /// Moves to a row, and makes the view if the row matches.
-    ///
-    /// # Safety
-    /// As for `Scan::unshare_segment`, unless that has been done.
-    #[inline(never)]
-    unsafe fn turn_to(&mut self, scan: &Scan<'w, Q>, at: Location, is_unshared: bool) {
-        if self.segment != at.segment() {
-            // SAFETY: as the caller promises.
-            unsafe { self.enter(scan, at.segment(), is_unshared) };
-        }
-        (self.word, self.matches) = (Self::NONE, 0);
-        // SAFETY: a segment has been entered.
-        let Some(entered) = (unsafe { self.entered.assume_init() }) else { return };
-        self.matches = scan.mask(entered, at.row() / 64);
-        if self.matches >> (at.row() % 64) & 1 == 1 {
-            self.view.write(Q::view::<Start>(entered.terms, at.row()));
-            if Q::reach(entered.terms) != Reach::Row {
-                self.word = at.word();
-            }
-        }
     }
 }

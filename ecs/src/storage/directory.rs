@@ -47,12 +47,6 @@ impl Location {
     pub fn row(self) -> usize {
         self.0 as usize % MAX_ROWS
     }
-
-    /// Tells its word of 64 rows from those of all segments.
-    #[inline(always)]
-    pub fn word(self) -> u32 {
-        self.0 / 64
-    }
 }
 
 #[derive(Clone)]

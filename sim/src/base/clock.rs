@@ -29,6 +29,12 @@ impl WorkTime {
     pub fn plus(self, other: Self) -> Self {
         Self(self.0.saturating_add(other.0))
     }
+
+    /// The fewest whole ticks in which a clock can go from here to another moment.
+    #[inline(always)]
+    pub fn ticks_until(self, due: Self) -> Tick {
+        Tick(if due > self { (due.0 - self.0 - 1) / Self::TICK.0 + 1 } else { 0 })
+    }
 }
 
 /// The stretch of its own clock that a machine or an inserter works through in this tick.
@@ -60,6 +66,6 @@ impl Shift {
     /// The fewest further ticks in which the clock can reach a moment.
     #[inline(always)]
     pub fn ticks_until(self, due: WorkTime) -> Tick {
-        Tick(if due > self.end { (due.0 - self.end.0 - 1) / WorkTime::TICK.0 + 1 } else { 0 })
+        self.end.ticks_until(due)
     }
 }

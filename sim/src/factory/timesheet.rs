@@ -274,9 +274,9 @@ fn fill_in_timesheets<W: Worker>(
         }
         is_covered
     };
-    rounds.visit_due_or_all(&mut entities, alarms, |entity, item, _, ()| {
+    rounds.visit_due_or_all(&mut entities, alarms, |entity, item, bookings, ()| {
         if !fill_in(entity, item) {
-            alarms.wake(pass, entity);
+            bookings.wake(pass, entity);
         }
     });
     rounds.end(&mut slots.alarms);

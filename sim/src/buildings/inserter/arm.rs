@@ -129,12 +129,12 @@ impl Inserter {
         self.phase == S::WAITING
     }
 
-    /// Begins the swing that follows `S`, and gives its end.
+    /// Begins the swing that follows `S`, and gives its end. `clock` is the end of its shift.
     #[inline(always)]
-    pub(super) fn swing_on<S: Step>(&mut self, kind: &InserterKind, shift: Shift) -> WorkTime {
+    pub(super) fn swing_on<S: Step>(&mut self, kind: &InserterKind, clock: WorkTime) -> WorkTime {
         let (phase, length) = S::next_swing(kind);
         // A slowed swing ends within a tick, and the next one begins there.
-        let start = if self.waits_for::<S>() { shift.end } else { self.swing_end };
+        let start = if self.waits_for::<S>() { clock } else { self.swing_end };
         (self.phase, self.swing_end) = (phase, start.plus(WorkTime::of(length)));
         self.swing_end
     }

@@ -8,11 +8,11 @@ use super::arm::{Inserter, Step};
 use super::collect::Scene;
 use super::kind::{InserterKind, InserterKinds};
 use super::sleep::SleepPlan;
-use crate::base::clock::{Clock, Shift};
+use crate::base::clock::{Clock, WorkTime};
 use crate::factory::alarms::{Bookings, Pass};
 use crate::factory::belts::Belts;
 use crate::factory::ports::{Bid, RingBid, Turns};
-use crate::factory::power::{Capacitor, Demand, EntityPower};
+use crate::factory::power::{Capacitor, Demand, EntityPower, shift};
 use crate::factory::slots::{Neighbourhood, Shortfall, SlotId, SlotPass, SlotResources, SlotWriter, Slots};
 use crate::factory::{Disabled, Round, Rounds};
 
@@ -66,6 +66,28 @@ struct Arm<'a> {
     kind: &'a InserterKind,
     /// It shares this with the others of its entity.
     capacitor: Option<&'a Cell<Capacitor>>,
+    /// Where its own clock stands at the end of the tick.
+    clock: WorkTime,
+}
+
+/// The inserters of a shard that cannot act on the spot.
+struct Rivals<'a, 'b> {
+    neighbourhood: &'b Neighbourhood,
+    /// Those whose rivals all lie in the shard.
+    queue: Vec<Arm<'a>>,
+    /// How long the queue is likely to get at most.
+    most: usize,
+    bids: &'b mut Bids,
+}
+
+impl<'a> Rivals<'a, '_> {
+    #[inline(always)]
+    fn line_up(&mut self, arm: Arm<'a>) {
+        if self.queue.capacity() == 0 {
+            self.queue.reserve_exact(self.most);
+        }
+        self.queue.push(arm);
+    }
 }
 
 /// What all inserters share in a pass.
@@ -84,33 +106,56 @@ impl ArmPass<'_> {
     fn visit_shard<S: Step>(&self, round: Round<Arms, Without<Disabled>>, bookings: &mut Bookings, lane: &mut Lane) {
         let Lane { bids, neighbourhood } = lane;
         let writer = &self.slots.writer_in(neighbourhood);
-        let (mut queue, most) = (Vec::new(), round.len());
+        let mut rivals = Rivals { neighbourhood, queue: Vec::new(), most: round.len(), bids };
         round.visit(
             #[inline(always)]
             |(inserters, _)| inserters.first().into_iter().for_each(|inserter| S::prefetch(inserter, &self.scene)),
             #[inline(always)]
             |entity, (inserters, capacitor)| {
                 let capacitor = capacitor.map(|capacitor| &*Cell::from_mut(capacitor));
-                for (instance, inserter) in inserters.iter_mut().enumerate() {
-                    let mut arm = Arm { entity, kind: &self.kinds[inserter.kind], inserter, capacitor };
-                    if !self.is_ready::<S>(&arm, bookings) {
-                        continue;
-                    }
-                    match S::contested_ring(arm.inserter, &self.scene) {
-                        None => self.step::<S>(&mut arm, writer, bookings),
-                        Some(_) if neighbourhood.has(S::end(arm.inserter).ring, self.slots.slots) => {
-                            queue.reserve(if queue.is_empty() { most } else { 1 });
-                            queue.push(arm);
-                        }
-                        Some(ring) => bids.extend(self.bid::<S>(arm, instance, ring, bookings)),
-                    }
+                match inserters {
+                    [only] => self.visit::<S>(self.arm(entity, only, capacitor), 0, writer, bookings, &mut rivals),
+                    _ => self.visit_each::<S>((entity, inserters, capacitor), writer, bookings, &mut rivals),
                 }
             },
         );
-        if !queue.is_empty() {
-            self.take_turns::<S>(&mut queue, writer, bookings);
+        if !rivals.queue.is_empty() {
+            self.take_turns::<S>(&mut rivals.queue, writer, bookings);
         }
-        neighbourhood.keep_promises(self.slots.slots);
+        neighbourhood.settle(self.slots.slots, bookings);
+    }
+
+    /// Few entities have several inserters, so the loop over them is kept out of the way.
+    #[inline(never)]
+    fn visit_each<'a, S: Step>(
+        &'a self,
+        (entity, inserters, capacitor): (Entity, &'a mut [Inserter], Option<&'a Cell<Capacitor>>),
+        writer: &SlotWriter,
+        bookings: &mut Bookings,
+        rivals: &mut Rivals<'a, '_>,
+    ) {
+        for (instance, inserter) in inserters.iter_mut().enumerate() {
+            self.visit::<S>(self.arm(entity, inserter, capacitor), instance, writer, bookings, rivals);
+        }
+    }
+
+    #[inline(always)]
+    fn visit<'a, S: Step>(
+        &self,
+        mut arm: Arm<'a>,
+        instance: usize,
+        writer: &SlotWriter,
+        bookings: &mut Bookings,
+        rivals: &mut Rivals<'a, '_>,
+    ) {
+        if !self.is_ready::<S>(&arm, bookings) {
+            return;
+        }
+        match S::contested_ring(arm.inserter, &self.scene) {
+            None => self.step::<S>(&mut arm, writer, bookings),
+            Some(_) if rivals.neighbourhood.has(S::end(arm.inserter).ring, self.slots.slots) => rivals.line_up(arm),
+            Some(ring) => rivals.bids.extend(self.bid::<S>(arm, instance, ring, bookings)),
+        }
     }
 
     /// Serves inserters that are in order of entity and instance, the one that has waited longest first. Turns at
@@ -148,7 +193,7 @@ impl ArmPass<'_> {
                 let capacitor = capacitor.map(|capacitor| &*Cell::from_mut(capacitor));
                 let bookings = &mut Bookings::new(None, &self.slots.slots.alarms);
                 for (instance, inserter) in inserters.iter_mut().enumerate() {
-                    let mut arm = Arm { entity, kind: &kinds[inserter.kind], inserter, capacitor };
+                    let mut arm = self.arm(entity, inserter, capacitor);
                     if !self.is_ready::<S>(&arm, bookings) {
                         continue;
                     }
@@ -174,7 +219,7 @@ impl ArmPass<'_> {
             for (_, bid) in bids {
                 let inserter = &mut inserters[bid.instance as usize];
                 *inserter = bid.mover;
-                let mut arm = Arm { entity, kind: &self.kinds[inserter.kind], inserter, capacitor };
+                let mut arm = self.arm(entity, inserter, capacitor);
                 self.after_turn::<S>(&mut arm, None, bookings);
             }
         });
@@ -184,11 +229,10 @@ impl ArmPass<'_> {
     #[inline(always)]
     fn is_ready<S: Step>(&self, arm: &Arm, bookings: &mut Bookings) -> bool {
         let Some(arrival) = arm.inserter.arrival::<S>() else { return arm.inserter.waits_for::<S>() };
-        let shift = self.shift(arm);
-        if arrival > shift.end {
-            bookings.book(S::PASS, arm.entity, shift.ticks_until(arrival));
+        if arrival > arm.clock {
+            bookings.book(S::PASS, arm.entity, arm.clock.ticks_until(arrival));
         }
-        arrival <= shift.end
+        arrival <= arm.clock
     }
 
     /// A bid for a turn at a ring. An inserter that could achieve nothing there goes on without one.
@@ -213,7 +257,7 @@ impl ArmPass<'_> {
     fn after_turn<S: Step>(&self, arm: &mut Arm, lacks: Option<Shortfall>, bookings: &mut Bookings) {
         // At a belt, its status depends on what it has collected.
         if arm.inserter.source.is_on_belt() && arm.inserter.waits_for::<S>() {
-            self.note_new_status(arm);
+            bookings.wake(Pass::INSERTER_TIMESHEETS, arm.entity);
         }
         self.go_on::<S>(arm, lacks, bookings);
     }
@@ -223,12 +267,11 @@ impl ArmPass<'_> {
     fn go_on<S: Step>(&self, arm: &mut Arm, lacks: Option<Shortfall>, bookings: &mut Bookings) {
         let was_waiting = arm.inserter.waits_for::<S>();
         if S::is_done(arm.inserter, arm.kind, &self.scene) {
-            let shift = self.shift(arm);
-            let arrival = arm.inserter.swing_on::<S>(arm.kind, shift);
-            bookings.book(S::NEXT_PASS, arm.entity, shift.ticks_until(arrival));
+            let arrival = arm.inserter.swing_on::<S>(arm.kind, arm.clock);
+            bookings.book(S::NEXT_PASS, arm.entity, arm.clock.ticks_until(arrival));
             if was_waiting {
                 self.supply(arm).switch(arm.kind.power, false, true);
-                self.note_new_status(arm);
+                bookings.wake(Pass::INSERTER_TIMESHEETS, arm.entity);
             }
             return;
         }
@@ -237,7 +280,7 @@ impl ArmPass<'_> {
             self.supply(arm).switch(arm.kind.power, true, false);
         }
         if !was_waiting || arm.inserter.is_collecting() {
-            self.note_new_status(arm);
+            bookings.wake(Pass::INSERTER_TIMESHEETS, arm.entity);
         }
         let slots = self.slots.slots;
         if slots.alarms.are_heeded() {
@@ -246,18 +289,15 @@ impl ArmPass<'_> {
     }
 
     #[inline(always)]
-    fn note_new_status(&self, arm: &Arm) {
-        self.slots.slots.alarms.wake(Pass::INSERTER_TIMESHEETS, arm.entity);
-    }
-
-    #[inline(always)]
     fn supply<'b>(&'b self, arm: &Arm<'b>) -> EntityPower<'b> {
         EntityPower { capacitor: arm.capacitor, demand: self.demand, now: self.scene.now }
     }
 
     #[inline(always)]
-    fn shift(&self, arm: &Arm) -> Shift {
-        self.supply(arm).shift(arm.kind.power)
+    fn arm<'b>(&'b self, entity: Entity, inserter: &'b mut Inserter, capacitor: Option<&'b Cell<Capacitor>>) -> Arm<'b> {
+        let kind = &self.kinds[inserter.kind];
+        let clock = shift(capacitor.map(Cell::get).as_ref(), kind.power, self.scene.now).end;
+        Arm { entity, inserter, kind, capacitor, clock }
     }
 }
 

@@ -4,7 +4,7 @@
 
 use std::cell::Cell;
 
-use cogline_ecs::{All, Entity, Has, Query, Res, ResMut, Scratch, Without};
+use cogline_ecs::{All, Entity, Has, OneOf, Query, Res, ResMut, Scratch, Without};
 
 use super::bonus::Tallies;
 use super::components::{Assembler, Furnace, MachineDue};
@@ -15,7 +15,7 @@ use crate::base::units::Tick;
 use crate::buildings::burner::Burner;
 use crate::factory::alarms::{Bookings, Pass, Watch};
 use crate::factory::power::{Capacitor, Demand, EntityPower};
-use crate::factory::slots::{Ring, SlotId, SlotPass, SlotResources, Slots};
+use crate::factory::slots::{Neighbourhood, Ring, SlotId, SlotPass, SlotResources, SlotWriter, Slots};
 use crate::factory::{Disabled, Part, Rounds};
 
 /// An entity's machines, in the order in which they act.
@@ -81,7 +81,7 @@ pub(super) fn ask_for_power(
                 let can_work =
                     |craft: &Craft| !craft.is_crafting() && craft.has_work(&kinds[craft.kind], shared, None, now);
                 if any_craft(assemblers, furnaces, can_work) {
-                    return bookings.book(Pass::Produce, entity, Tick::ZERO);
+                    return bookings.wake(Pass::Produce, entity);
                 }
                 let awaited =
                     crafts(assemblers, furnaces).fold(Watch::NOTHING, |all, (craft, _)| all | craft.awaited());
@@ -105,35 +105,42 @@ pub(super) fn ask_for_power(
     rounds.end(&mut slots.alarms);
 }
 
-type Producer<'a> = (MachinesOf<'a>, &'a Ring, Has<Burner>, Option<&'a mut Tallies>, Entity);
+type Producer = (MachinesOf<'static>, &'static Ring, Has<Burner>, Option<&'static mut Tallies>);
+type ProducerItem<'a> = (MachinesItem<'a>, &'a Ring, bool, Option<&'a mut Tallies>);
+type Enabled<'w, Q> = Query<'w, Q, Without<Disabled>>;
 
 /// Ends the crafts that are due, and starts those that can start.
 pub(super) fn produce(
-    mut machines: Query<Producer, Without<Disabled>>,
+    // Only a scan has to read the ids.
+    mut machines: OneOf<(Enabled<Producer>, Enabled<(Producer, Entity)>)>,
     (clock, kinds): (Res<Clock>, Res<MachineKinds>),
     mut resources: SlotResources,
     mut demand: ResMut<Demand>,
-    mut rounds: Scratch<Rounds>,
-) {
+    mut rounds: Scratch<Rounds<Neighbourhood>>,
+) -> cogline_ecs::Result<()> {
     rounds.begin(Pass::Produce, &mut resources.slots.alarms);
     let (now, kinds) = (clock.now, &**kinds);
     let pass = Production { now, kinds, demand: demand.share(), slots: SlotPass::of(&mut resources) };
     let shared = pass.slots.slots;
     if shared.alarms.are_heeded() {
-        rounds.visit(
-            &mut machines,
-            &shared.alarms,
-            |(machines, ring, ..)| {
-                prefetch(machines, shared);
-                shared.prefetch(ring.first_slot);
-            },
-            #[inline(always)]
-            |_, machines, bookings, ()| pass.work(machines, Some(bookings)),
-        );
+        rounds.visit_shards(&mut machines.first()?, &shared.alarms, |round, bookings, neighbourhood| {
+            let writer = pass.slots.writer_in(neighbourhood);
+            round.visit(
+                #[inline(always)]
+                |(machines, ring, ..)| {
+                    prefetch(machines, shared);
+                    shared.prefetch(ring.first_slot);
+                },
+                #[inline(always)]
+                |entity, machines| pass.work(entity, machines, &writer, bookings),
+            );
+            neighbourhood.settle(shared, bookings);
+        });
     } else {
+        let mut machines = machines.second()?;
         let at_work = machines.pick(
             #[inline(always)]
-            move |((_, (assemblers, furnaces), capacitor), ..)| {
+            move |(((_, (assemblers, furnaces), capacitor), ..), _)| {
                 let capacitor = capacitor.as_deref();
                 any_craft(
                     assemblers,
@@ -143,9 +150,12 @@ pub(super) fn produce(
                 )
             },
         );
-        at_work.par_for_each(|machines| pass.work(machines, None));
+        at_work.par_for_each(|(machines, entity)| {
+            pass.work(entity, machines, &pass.slots.writer(), &mut Bookings::new(None, &shared.alarms));
+        });
     }
     rounds.end(&mut resources.slots.alarms);
+    Ok(())
 }
 
 /// What all machines share in `produce`.
@@ -157,17 +167,15 @@ struct Production<'a> {
 }
 
 impl Production<'_> {
-    /// Lets an entity's machines work. One that sleeps then sets its alarms.
+    /// Lets an entity's machines work, and sets its alarms.
     #[inline(never)]
-    fn work(&self, item: (MachinesItem, &Ring, bool, Option<&mut Tallies>, Entity), sleeper: Option<&mut Bookings>) {
-        let ((_, (assemblers, furnaces), capacitor), &Ring { first_slot: ring }, has_burner, mut tallies, entity) =
-            item;
-        let (writer, slots) = (self.slots.writer(), self.slots.slots);
+    fn work(&self, entity: Entity, item: ProducerItem, writer: &SlotWriter, bookings: &mut Bookings) {
+        let ((_, (assemblers, furnaces), capacitor), &Ring { first_slot: ring }, has_burner, mut tallies) = item;
+        let slots = self.slots.slots;
         let supply = EntityPower::new(capacitor, self.demand, self.now);
-        if sleeper.is_some() {
-            // Its own changes are not to wake it.
-            slots.watch_own(ring, Pass::Ask, Watch::NOTHING);
-        }
+        writer.begin_job();
+        // Its own changes are not to wake it.
+        slots.watch_own(ring, Pass::Ask, Watch::NOTHING);
         let (mut sleep, mut awaited, mut waits_at_store) = (Tick::NEVER, Watch::NOTHING, false);
         let mut has_worked = false;
         for (craft, part) in crafts(assemblers, furnaces) {
@@ -179,13 +187,10 @@ impl Production<'_> {
             let awaited_before = craft.awaited();
             has_worked = has_worked || craft.has_work(kind, slots, supply.capacitor.map(Cell::get).as_ref(), self.now);
             if has_worked {
-                craft.work(kind, entity, ring, &writer, &supply, tallies.as_deref_mut());
-            }
-            if sleeper.is_none() {
-                continue;
+                craft.work(kind, entity, ring, writer, &supply, tallies.as_deref_mut());
             }
             if craft.awaited() != awaited_before {
-                slots.alarms.wake(Pass::Timesheets(part), entity);
+                bookings.wake(Pass::Timesheets(part), entity);
             }
             awaited = awaited | craft.awaited();
             match craft.ticks_left(supply.shift(kind.power)) {
@@ -193,10 +198,12 @@ impl Production<'_> {
                 None => waits_at_store |= craft.first_store_slot != SlotId::NONE,
             }
         }
-        let Some(bookings) = sleeper else { return };
+        if !slots.alarms.are_heeded() {
+            return;
+        }
         slots.watch_own(ring, Pass::Ask, awaited);
         if has_worked && waits_at_store && any_craft(assemblers, furnaces, |craft| self.can_go_on(craft)) {
-            bookings.book(Pass::Ask, entity, Tick::ZERO);
+            bookings.wake(Pass::Ask, entity);
         }
         // A burner makes room in the store between the asking and the work of one tick.
         if waits_at_store && has_burner {

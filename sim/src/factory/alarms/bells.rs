@@ -6,6 +6,9 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
+use cogline_ecs::prefetch;
+
+use super::changes::SlotChange;
 use super::pass::Watch;
 use super::shard::SHARD;
 use crate::base::sharing::Company;
@@ -35,8 +38,10 @@ impl Bell {
         self.list & Self::SCATTERED == 0
     }
 
+    /// Only a subscriber watches, on the thread that has its shard.
     #[inline(always)]
     pub fn watch(&self, watch: Watch, company: Company) {
+        let company = if self.is_heard_in_one_shard() { Company::Alone } else { company };
         company.update(&self.awaited, |awaited| awaited | watch.0);
     }
 
@@ -47,8 +52,15 @@ impl Bell {
     }
 
     #[inline(always)]
-    pub(super) fn is_awaited(&self, change: Watch) -> bool {
+    pub fn is_awaited(&self, SlotChange(change): SlotChange) -> bool {
         self.awaited.load(Relaxed) & change.0 != 0
+    }
+
+    /// Ends the wait for a change.
+    #[inline(always)]
+    pub(super) fn ring(&self, SlotChange(change): SlotChange, company: Company) -> Peal {
+        let awaited = company.update(&self.awaited, |awaited| awaited & !change.0) & change.0;
+        Peal { first: self.first(), awaited: Watch(awaited) }
     }
 
     #[inline(always)]
@@ -61,6 +73,13 @@ impl Clone for Bell {
     fn clone(&self) -> Self {
         Self { awaited: self.awaited.load(Relaxed).into(), list: self.list }
     }
+}
+
+/// A bell has rung, and its subscribers have yet to be woken.
+#[derive(Clone, Copy)]
+pub(crate) struct Peal {
+    first: u32,
+    awaited: Watch,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -99,7 +118,7 @@ impl Subscriptions {
         unlinked.sort_unstable_by_key(|subscription| (subscription.next, subscription.number));
         for new in unlinked {
             let bell = bell_of(&mut rings[new.next as usize]);
-            if !self.list(bell).take(SEARCH).any(|old| old.number == new.number && old.watch == new.watch) {
+            if !self.list(bell.first()).take(SEARCH).any(|old| old.number == new.number && old.watch == new.watch) {
                 self.prepend(new, bell);
             }
         }
@@ -108,7 +127,7 @@ impl Subscriptions {
 
     fn prepend(&mut self, new: Subscription, bell: &mut Bell) {
         let shard = |subscription: &Subscription| subscription.number as usize / SHARD;
-        let stays_together = self.list(bell).next().is_none_or(|first| shard(first) == shard(&new));
+        let stays_together = self.list(bell.first()).next().is_none_or(|first| shard(first) == shard(&new));
         let scattered = if stays_together && bell.is_heard_in_one_shard() { 0 } else { Bell::SCATTERED };
         let linked = Arc::make_mut(&mut self.linked);
         linked.push(Subscription { next: bell.first(), ..new });
@@ -120,12 +139,20 @@ impl Subscriptions {
         self.most.is_some_and(|most| self.linked.len() > most)
     }
 
-    /// Ends the wait for a change, and gives the pass and the number of each subscriber that it may have concerned.
+    /// Starts to load what `wake` will read.
     #[inline(always)]
-    pub fn ring(&self, bell: &Bell, change: Watch, company: Company, mut wake: impl FnMut(usize, usize)) {
-        let awaited = company.update(&bell.awaited, |awaited| awaited & !change.0) & change.0;
-        for subscription in self.list(bell) {
-            let mut passes = subscription.watch.0 & awaited;
+    pub fn prefetch(&self, peal: Peal) {
+        // A list that was linked in one go runs backwards from its first, often into the cache line before.
+        let first = self.linked.as_ptr().wrapping_add(peal.first as usize);
+        prefetch(first);
+        prefetch(first.wrapping_sub(3));
+    }
+
+    /// Gives the pass and the number of each subscriber that a peal may concern.
+    #[inline(always)]
+    pub fn wake(&self, peal: Peal, mut wake: impl FnMut(usize, usize)) {
+        for subscription in self.list(peal.first) {
+            let mut passes = subscription.watch.0 & peal.awaited.0;
             while passes != 0 {
                 wake((passes.trailing_zeros() % u16::BITS) as usize, subscription.number as usize);
                 passes &= passes - 1;
@@ -134,9 +161,9 @@ impl Subscriptions {
     }
 
     #[inline(always)]
-    fn list(&self, bell: &Bell) -> impl Iterator<Item = &Subscription> {
+    fn list(&self, first: u32) -> impl Iterator<Item = &Subscription> {
         let linked = &self.linked[..];
         let at = move |place: u32| linked.get(place as usize).filter(|_| place != END);
-        std::iter::successors(at(bell.first()), move |subscription| at(subscription.next))
+        std::iter::successors(at(first), move |subscription| at(subscription.next))
     }
 }

@@ -13,7 +13,7 @@ mod wheel;
 
 use cogline_ecs::Entity;
 
-pub(crate) use self::bells::Bell;
+pub(crate) use self::bells::{Bell, Peal};
 use self::bells::Subscriptions;
 pub(crate) use self::changes::SlotChange;
 pub(crate) use self::pass::{Pass, Watch};
@@ -22,7 +22,7 @@ pub(crate) use self::shard::Shard;
 use self::shard::{Numbering, SHARD};
 use self::wheel::Moment;
 use crate::base::bit_set::BitSet;
-use crate::base::sharing::Sharing;
+use crate::base::sharing::{Company, Sharing};
 use crate::base::units::Tick;
 
 /// Who is due, and who will be when. The default is not heeded: everything is then looked at on every tick.
@@ -33,11 +33,13 @@ pub(crate) struct Alarms {
     numbering: Numbering,
     /// The tick that is being run.
     now: Moment,
-    /// By pass. A set has room only for entities that are enrolled, so to wake any other does nothing.
+    /// By pass, those that were not woken by their shard's own thread. A set has room only for entities that are enrolled, so to wake any other does nothing.
     woken: [BitSet; Pass::COUNT],
     shards: Vec<Shard>,
     /// By pass, no booking in any shard comes before this.
     next_due: [Tick; Pass::TIMED],
+    /// A bit for each pass for which any shard has woken an entity of its own.
+    woken_passes: u16,
     subscriptions: Subscriptions,
     /// Only a system that has the slots to itself may `run` work through this.
     pub sharing: Sharing,
@@ -118,16 +120,24 @@ impl Alarms {
 
     /// Wakes those that wait for this change to the ring with this bell.
     #[inline(always)]
-    pub fn note(&self, bell: &Bell, SlotChange(change): SlotChange) {
+    pub fn note(&self, bell: &Bell, change: SlotChange) {
         if bell.is_awaited(change) {
             self.ring(bell, change);
         }
     }
 
     #[inline(never)]
-    fn ring(&self, bell: &Bell, change: Watch) {
+    fn ring(&self, bell: &Bell, change: SlotChange) {
         let company = self.sharing.company();
-        self.subscriptions.ring(bell, change, company, |pass, number| self.woken[pass].insert(number, company));
+        self.subscriptions.wake(bell.ring(change, company), |pass, number| self.woken[pass].insert(number, company));
+    }
+
+    /// Rings a bell that is heard in one shard, on that shard's thread. The peal must then be [`Bookings::answer`]ed.
+    #[inline(always)]
+    pub fn ring_nearby(&self, bell: &Bell, change: SlotChange) -> Peal {
+        let peal = bell.ring(change, Company::Alone);
+        self.subscriptions.prefetch(peal);
+        peal
     }
 
     /// Comes before the passes of a tick.
@@ -142,23 +152,32 @@ impl Alarms {
     /// After a tick that failed before one of its passes, the wheels have turned past some bookings.
     #[cold]
     fn wake_all_booked(&mut self) {
-        for (number, shard) in self.shards.iter_mut().enumerate() {
-            shard.take_all(|pass, place| self.woken[pass].insert_alone(number * SHARD + place));
+        self.shards.iter_mut().for_each(Shard::wake_all_booked);
+        self.survey_shards();
+    }
+
+    #[inline]
+    fn survey_shards(&mut self) {
+        let (mut next_due, mut woken_passes) = ([Tick::NEVER; Pass::TIMED], 0);
+        for shard in &self.shards {
+            next_due = std::array::from_fn(|pass| shard.next_due[pass].min(next_due[pass]));
+            woken_passes |= shard.woken_passes;
         }
-        self.next_due = [Tick::NEVER; _];
+        (self.next_due, self.woken_passes) = (next_due, woken_passes);
     }
 
     /// Whether a pass has anyone to visit.
     #[inline(always)]
     pub fn is_due(&self, pass: Pass) -> bool {
         let is_booked = self.next_due.get(pass.index()).is_some_and(|&next| next <= self.now.tick);
-        is_booked || !self.woken[pass.index()].is_empty() || !self.are_heeded
+        let is_woken = self.woken_passes >> pass.index() & 1 == 1 || !self.woken[pass.index()].is_empty();
+        is_booked || is_woken || !self.are_heeded
     }
 
     /// Between ticks: the first from `now` on in which any pass has anyone to visit.
     #[inline]
     pub fn next_due(&self, now: Tick) -> Tick {
-        if self.are_heeded && self.woken.iter().all(BitSet::is_empty) {
+        if self.are_heeded && self.woken_passes == 0 && self.woken.iter().all(BitSet::is_empty) {
             self.next_due.into_iter().fold(Tick::NEVER, Tick::min).max(now)
         } else {
             now

@@ -3,6 +3,7 @@
 use cogline_ecs::Entity;
 
 use super::Alarms;
+use super::bells::Peal;
 use super::pass::Pass;
 use super::shard::{Numbering, Shard};
 use super::wheel::Moment;
@@ -49,8 +50,8 @@ impl Due {
         let Some(pass) = self.pass else { return false };
         let mut counted = 0;
         self.shards.iter().any(|&number| {
-            let booked = shards[number as usize].due_groups(pass, alarms.now);
-            counted += booked.max(self.woken.used_words(number as usize).count_ones()) as usize;
+            let own = shards[number as usize].due_groups(pass, alarms.now);
+            counted += (own | self.woken.used_words(number as usize)).count_ones() as usize;
             counted >= wanted
         })
     }
@@ -70,13 +71,8 @@ impl Due {
         if self.pass.is_none() {
             return;
         }
-        alarms.next_due = [Tick::NEVER; _];
-        for shard in &shards {
-            for (earliest, &own) in alarms.next_due.iter_mut().zip(&shard.next_due) {
-                *earliest = own.min(*earliest);
-            }
-        }
         alarms.shards = shards;
+        alarms.survey_shards();
     }
 }
 
@@ -102,9 +98,26 @@ impl<'a> Bookings<'a> {
     #[inline(always)]
     pub fn book(&mut self, pass: Pass, entity: Entity, sleep: Tick) {
         if sleep == Tick::ZERO {
-            self.alarms.wake(pass, entity);
+            self.wake(pass, entity);
         } else if let Some(shard) = self.shard.as_mut().filter(|_| sleep != Tick::NEVER) {
             shard.book(pass, self.numbering.number(entity), self.now, sleep);
+        }
+    }
+
+    /// Has an entity visited when the pass next runs.
+    #[inline(always)]
+    pub fn wake(&mut self, pass: Pass, entity: Entity) {
+        let is_run = self.alarms.tracks_status || !matches!(pass, Pass::Timesheets(_));
+        if let Some(shard) = self.shard.as_mut().filter(|_| is_run) {
+            shard.wake(pass.index(), self.numbering.number(entity));
+        }
+    }
+
+    /// Wakes those who hear a bell that is heard in this shard only.
+    #[inline(always)]
+    pub fn answer(&mut self, peal: Peal) {
+        if let Some(shard) = &mut self.shard {
+            self.alarms.subscriptions.wake(peal, |pass, number| shard.wake(pass, number));
         }
     }
 }

@@ -59,18 +59,35 @@ impl Numbering {
     }
 }
 
-/// The bookings of one shard. It lies on cache lines of its own, as its thread writes to it on every visit.
+/// The alarms that a shard's own thread sets. It lies on cache lines of its own, as its thread writes to it on every visit.
 #[derive(Clone, Debug)]
-#[repr(align(128))]
+#[repr(C, align(128))]
 pub(crate) struct Shard {
     /// By pass, the first tick that has a booking.
     pub(super) next_due: [Tick; Pass::TIMED],
+    /// A bit for each pass for which its own thread has woken any of its entities.
+    pub(super) woken_passes: u16,
     wheels: [Option<Box<Wheel>>; Pass::TIMED],
+    woken: [Option<Box<Woken>>; Pass::COUNT],
+}
+
+/// Some of a shard's entities, as a word for each group and a bit for each word that has any.
+#[derive(Clone, Debug)]
+struct Woken {
+    groups: u64,
+    words: [u64; GROUP],
+}
+
+impl Woken {
+    #[cold]
+    fn new() -> Box<Self> {
+        Box::new(Self { groups: 0, words: [0; _] })
+    }
 }
 
 impl Default for Shard {
     fn default() -> Self {
-        Self { next_due: [Tick::NEVER; _], wheels: Default::default() }
+        Self { next_due: [Tick::NEVER; _], woken_passes: 0, wheels: Default::default(), woken: Default::default() }
     }
 }
 
@@ -84,36 +101,60 @@ impl Shard {
     }
 
     #[inline(always)]
+    pub(super) fn wake(&mut self, pass: usize, number: usize) {
+        let woken = self.woken[pass].get_or_insert_with(Woken::new);
+        let group = number % SHARD / GROUP;
+        woken.words[group] |= 1 << (number % GROUP);
+        woken.groups |= 1 << group;
+        self.woken_passes |= 1 << pass;
+    }
+
+    #[inline(always)]
     pub(super) fn is_due(&self, pass: Pass, now: Tick) -> bool {
+        self.has_woken(pass) || self.is_booked(pass, now)
+    }
+
+    #[inline(always)]
+    fn has_woken(&self, pass: Pass) -> bool {
+        self.woken_passes >> pass.index() & 1 == 1
+    }
+
+    #[inline(always)]
+    fn is_booked(&self, pass: Pass, now: Tick) -> bool {
         self.next_due.get(pass.index()).is_some_and(|&next| next <= now)
     }
 
-    /// How many groups have a booking for this tick.
-    pub(super) fn due_groups(&self, pass: Pass, now: Moment) -> u32 {
-        self.wheels.get(pass.index()).and_then(Option::as_ref).map_or(0, |wheel| wheel.due_groups(now))
+    /// A bit for each group that may have an entity that is due.
+    pub(super) fn due_groups(&self, pass: Pass, now: Moment) -> u64 {
+        let booked = self.wheels.get(pass.index()).and_then(Option::as_ref).map_or(0, |wheel| wheel.bucket(now));
+        booked | self.woken[pass.index()].as_ref().map_or(0, |woken| woken.groups)
     }
 
-    /// Adds to a list, in order of id, the entities of this shard that are booked for this tick or have been woken.
-    /// That ends their bookings, and takes them out of `woken`.
+    /// Adds to a list, in order of id, the entities of this shard that are booked for this tick or have been woken,
+    /// here or `from_afar`. That ends their alarms.
     pub(super) fn take_due(
         &mut self,
         (pass, now): (Pass, Moment),
         (shard, numbering): (usize, Numbering),
-        woken: &BitSet,
+        from_afar: &BitSet,
         list: &mut Vec<Entity>,
     ) {
-        let is_booked = self.is_due(pass, now.tick);
+        for group in ones(from_afar.take_used_words(shard)) {
+            let woken = self.woken[pass.index()].get_or_insert_with(Woken::new);
+            woken.words[group] |= from_afar.take_word(shard * GROUP + group);
+            woken.groups |= 1 << group;
+        }
+        self.woken_passes &= !(1 << pass.index());
+        let is_booked = self.is_booked(pass, now.tick);
         let mut wheel = if is_booked { self.wheels[pass.index()].as_deref_mut() } else { None };
-        let woken_groups = woken.take_used_words(shard);
+        let mut woken = self.woken[pass.index()].as_deref_mut().filter(|woken| woken.groups != 0);
         let booked_groups = wheel.as_mut().map_or(0, |wheel| wheel.take_bucket(now));
-        for group in ones(woken_groups | booked_groups) {
-            let word = shard * GROUP + group;
-            let mut due = if woken_groups == 0 { 0 } else { woken.take_word(word) };
-            if let Some(wheel) = &mut wheel {
-                due |= wheel.take_group(group, now);
-            }
-            for place in ones(due) {
-                list.push(numbering.entity(word * GROUP + place));
+        let woken_groups = woken.as_mut().map_or(0, |woken| std::mem::take(&mut woken.groups));
+        for group in ones(booked_groups | woken_groups) {
+            let booked = wheel.as_mut().map_or(0, |wheel| wheel.take_group(group, now));
+            let woken = woken.as_mut().map_or(0, |woken| std::mem::take(&mut woken.words[group]));
+            for place in ones(booked | woken) {
+                list.push(numbering.entity(shard * SHARD + group * GROUP + place));
             }
         }
         if let Some(wheel) = wheel {
@@ -121,10 +162,11 @@ impl Shard {
         }
     }
 
-    /// Ends all bookings, and gives the pass and the place of each.
-    pub(super) fn take_all(&mut self, mut each: impl FnMut(usize, usize)) {
-        for (pass, wheel) in std::mem::take(self).wheels.into_iter().enumerate() {
-            wheel.iter().flat_map(|wheel| wheel.booked()).for_each(|place| each(pass, place));
+    /// Ends all bookings, and wakes their entities.
+    pub(super) fn wake_all_booked(&mut self) {
+        self.next_due = [Tick::NEVER; _];
+        for (pass, wheel) in std::mem::take(&mut self.wheels).into_iter().enumerate() {
+            wheel.iter().flat_map(|wheel| wheel.booked()).for_each(|place| self.wake(pass, place));
         }
     }
 }

@@ -70,9 +70,9 @@ impl Wheel {
         self.used[bucket / 64] |= 1 << (bucket % 64);
     }
 
-    /// How many groups this tick's bucket has.
-    pub fn due_groups(&self, now: Moment) -> u32 {
-        self.groups[usize::from(now.bucket)].count_ones()
+    /// The groups of this tick's bucket, as bits.
+    pub fn bucket(&self, now: Moment) -> u64 {
+        self.groups[usize::from(now.bucket)]
     }
 
     /// Empties this tick's bucket, and gives its groups as bits. Each must then be [taken](Self::take_group).

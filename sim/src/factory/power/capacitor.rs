@@ -83,20 +83,15 @@ impl Capacitor {
     fn fall_behind(&mut self, energy: Energy) {
         let wanted = self.demand.0.saturating_sub(self.drain.0);
         let lacking = wanted.min(self.demand.0.saturating_sub(energy.0));
-        let lost = if wanted < 1 << (63 - WorkTime::FRACTION_BITS) {
-            // This rounds up. One that wants nothing divides nothing by one.
-            let divisor = wanted.max(1);
-            ((lacking << WorkTime::FRACTION_BITS) + divisor - 1) / divisor
-        } else {
-            Self::vast_loss(lacking, wanted)
+        self.just_lost = match i32::try_from(wanted) {
+            Ok(_) => {
+                // The first term is cut off again. It keeps the dividend long, as compiled code branches on its length.
+                let divisor = wanted.max(1);
+                (((divisor << u32::BITS) + (lacking << WorkTime::FRACTION_BITS) + divisor - 1) / divisor) as u32
+            }
+            Err(_) => (u128::from(lacking) << WorkTime::FRACTION_BITS).div_ceil(wanted.into()) as u32,
         };
-        self.just_lost = lost as u32;
-        self.lost = self.lost.plus(WorkTime(lost));
-    }
-
-    #[cold]
-    fn vast_loss(lacking: u64, wanted: u64) -> u64 {
-        (u128::from(lacking) << WorkTime::FRACTION_BITS).div_ceil(wanted.into()) as u64
+        self.lost = self.lost.plus(WorkTime(self.just_lost.into()));
     }
 
     /// Forgets the latest tick, for an entity that is switched off or on.

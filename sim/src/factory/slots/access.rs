@@ -296,7 +296,7 @@ impl<'a> SlotPass<'a> {
         SlotWriter { reader: self.reader, ledger: self.ledger, neighbourhood: None, id: self.slots.writers.new_writer() }
     }
 
-    /// A writer for a job of one shard, which keeps the promises at its own rings itself.
+    /// A writer for a job of one shard, which must then [settle](Neighbourhood::settle).
     #[inline(always)]
     pub fn writer_in<'b>(&self, neighbourhood: &'b Neighbourhood) -> SlotWriter<'b>
     where
@@ -546,7 +546,10 @@ impl SlotWriter<'_> {
     #[inline(always)]
     fn note(&self, ring: SlotId, change: SlotChange) {
         self.slots.writers.claim(ring, &self.id);
-        self.slots.alarms.note(&self.slots[ring].bell, change);
+        match self.neighbourhood {
+            Some(neighbourhood) => neighbourhood.note(ring, change, self.slots),
+            None => self.slots.alarms.note(&self.slots[ring].bell, change),
+        }
     }
 }
 

@@ -32,7 +32,7 @@ pub(crate) struct Slots {
 }
 
 impl Slots {
-    /// The most slots that a world may have: 7.5 GB of them.
+    /// The most slots that a world may have: 8 GB of them.
     pub const LIMIT: usize = 1 << 28;
 
     pub fn new() -> Self {
@@ -74,6 +74,11 @@ impl Slots {
         let first = self.slots.as_ptr().wrapping_add(slot.index());
         prefetch(first);
         prefetch(first.wrapping_byte_add(64));
+    }
+
+    /// Makes room for so many more, so that the array is not copied as it grows.
+    pub fn reserve(&mut self, slots: usize) {
+        self.slots.reserve(slots);
     }
 
     pub fn first_free(&self) -> SlotId {

@@ -1,7 +1,7 @@
 //! The books: how many of each item have come and gone, and what each sink has received.
 
 use std::collections::BTreeMap;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicU16, AtomicU64, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use ahash::AHashMap;
@@ -40,13 +40,57 @@ pub(crate) fn add_receipt(receipts: &mut Receipts, item: ItemId, count: u64) {
     }
 }
 
+/// The receipts of one sink. One thread at a time drops into a ring, so loads and stores do, and the lock is never
+/// waited for.
+#[derive(Debug, Default)]
+struct Account {
+    /// Most sinks get one item, so a run of one is counted here.
+    latest_item: AtomicU16,
+    latest_count: AtomicU64,
+    earlier: Mutex<Receipts>,
+}
+
+impl Account {
+    #[inline]
+    fn add(&self, item: ItemId, count: u64) {
+        if self.latest_item.load(Relaxed) != item.0 {
+            self.add_latest_to(&mut self.earlier());
+            self.latest_item.store(item.0, Relaxed);
+            self.latest_count.store(0, Relaxed);
+        }
+        self.latest_count.store(self.latest_count.load(Relaxed).wrapping_add(count), Relaxed);
+    }
+
+    fn receipts(&self) -> Receipts {
+        let mut receipts = self.earlier().clone();
+        self.add_latest_to(&mut receipts);
+        receipts
+    }
+
+    fn add_latest_to(&self, receipts: &mut Receipts) {
+        if let count @ 1.. = self.latest_count.load(Relaxed) {
+            add_receipt(receipts, ItemId(self.latest_item.load(Relaxed)), count);
+        }
+    }
+
+    fn earlier(&self) -> MutexGuard<'_, Receipts> {
+        self.earlier.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl From<Receipts> for Account {
+    fn from(receipts: Receipts) -> Self {
+        Self { earlier: receipts.into(), ..Self::default() }
+    }
+}
+
 #[derive(Resource, Debug, Serialize, Deserialize)]
 #[resource(name = "ledger")]
 #[serde(from = "Entries", into = "Entries")]
 pub(crate) struct Ledger {
     totals: Counters,
-    /// By the sink's slot. One thread at a time drops into a ring, so the locks are never waited for.
-    receipts: AHashMap<SlotId, Mutex<Receipts>>,
+    /// By the sink's slot.
+    receipts: AHashMap<SlotId, Account>,
     /// It is here because all that moves items has the ledger at hand. It is neither saved nor hashed.
     pub listener: Listener,
     /// By the source's slot, what it has given. It is kept only while statuses are tracked, and is not saved.
@@ -72,11 +116,11 @@ impl Ledger {
     }
 
     pub fn received(&self, sink: SlotId) -> Receipts {
-        self.receipts.get(&sink).map_or_else(Vec::new, |receipts| lock(receipts).clone())
+        self.receipts.get(&sink).map_or_else(Vec::new, Account::receipts)
     }
 
     pub fn open_account(&mut self, sink: SlotId) {
-        self.receipts.insert(sink, Mutex::default());
+        self.receipts.insert(sink, Account::default());
     }
 
     pub fn close_account(&mut self, sink: SlotId) {
@@ -122,8 +166,8 @@ impl Ledger {
 
     pub(super) fn receive(&self, sink: SlotId, item: ItemId, count: u64) {
         self.consume(item, count);
-        if let Some(receipts) = self.receipts.get(&sink) {
-            add_receipt(&mut lock(receipts), item, count);
+        if let Some(account) = self.receipts.get(&sink) {
+            account.add(item, count);
         }
     }
 
@@ -132,13 +176,9 @@ impl Ledger {
     }
 }
 
-fn lock(receipts: &Mutex<Receipts>) -> MutexGuard<'_, Receipts> {
-    receipts.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
 impl Clone for Ledger {
     fn clone(&self) -> Self {
-        let receipts = self.receipts.iter().map(|(&sink, receipts)| (sink, lock(receipts).clone().into())).collect();
+        let receipts = self.receipts.iter().map(|(&sink, account)| (sink, account.receipts().into())).collect();
         let copy = |(&source, meter): (&SlotId, &AtomicU64)| (source, meter.load(Relaxed).into());
         let meters = self.meters.as_ref().map(|meters| meters.iter().map(copy).collect());
         Self { totals: self.totals.clone(), receipts, listener: self.listener.clone(), meters }
@@ -157,7 +197,7 @@ impl From<Ledger> for Entries {
         let items = (0..ledger.totals.len() / COLUMNS).map(|index| ItemId(index as u16));
         let items =
             items.map(|item| (item, ledger.totals(item))).filter(|(_, totals)| *totals != ItemTotals::default());
-        let received = ledger.receipts.iter().map(|(&sink, receipts)| (sink, std::mem::take(&mut *lock(receipts))));
+        let received = ledger.receipts.iter().map(|(&sink, account)| (sink, account.receipts()));
         Self { items: items.collect(), received: received.collect() }
     }
 }

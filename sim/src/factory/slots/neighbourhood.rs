@@ -1,18 +1,20 @@
-//! The rings that, in one pass, only the inserters of one shard reach. Their turns and promises stay on its thread.
+//! The rings that only the entities of one shard reach. Their turns, promises and bells stay on its thread.
 
 use std::cell::RefCell;
 
 use super::array::Slots;
 use super::id::SlotId;
-use crate::factory::alarms::SlotChange;
+use crate::factory::alarms::{Bookings, Peal, SlotChange};
 
-/// It keeps its buffer from shard to shard.
+/// What is left to do at those rings when all of a shard's entities have acted. It keeps its buffers for the next.
 #[derive(Default)]
 pub(crate) struct Neighbourhood {
     /// Whether no other shard takes part in the pass.
     pub is_all: bool,
     /// The ring and the slot of each promise.
     promises: RefCell<Vec<(SlotId, SlotId)>>,
+    /// Lists of subscribers are loaded while the visits go on.
+    peals: RefCell<Vec<Peal>>,
 }
 
 impl Neighbourhood {
@@ -27,12 +29,29 @@ impl Neighbourhood {
         self.promises.borrow_mut().push((ring, slot));
     }
 
-    /// As [`Slots::keep_promises`], once all of the shard's inserters have acted and set their alarms.
+    /// Sees to it that those who wait for this change to a ring are woken.
+    #[inline(always)]
+    pub(super) fn note(&self, ring: SlotId, change: SlotChange, slots: &Slots) {
+        let bell = &slots[ring].bell;
+        if !bell.is_awaited(change) {
+            return;
+        }
+        if bell.is_heard_in_one_shard() {
+            self.peals.borrow_mut().push(slots.alarms.ring_nearby(bell, change));
+        } else {
+            slots.alarms.note(bell, change);
+        }
+    }
+
+    /// Keeps the promises, as [`Slots::keep_promises`] does, and wakes those whose bells have rung.
     #[inline]
-    pub fn keep_promises(&mut self, slots: &Slots) {
-        for (ring, slot) in self.promises.get_mut().drain(..) {
+    pub fn settle(&mut self, slots: &Slots, bookings: &mut Bookings) {
+        for (ring, slot) in self.promises.borrow_mut().drain(..) {
             slots[slot].keep_promises();
-            slots.alarms.note(&slots[ring].bell, SlotChange::TAKEN);
+            self.note(ring, SlotChange::TAKEN, slots);
+        }
+        for peal in self.peals.get_mut().drain(..) {
+            bookings.answer(peal);
         }
     }
 }

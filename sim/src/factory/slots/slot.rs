@@ -17,6 +17,7 @@ use crate::factory::alarms::Bell;
 ///
 /// The fields that are not saved are no part of the state. They lie here so that a visit finds all in one place.
 #[derive(Debug, Serialize, Deserialize)]
+#[repr(align(32))]
 pub(crate) struct Slot {
     pub id: SlotId,
     /// The next slot of the ring, or of the free list.
@@ -38,7 +39,7 @@ pub(crate) struct Slot {
     pub(super) bell: Bell,
 }
 
-const _: () = assert!(size_of::<Slot>() == 28);
+const _: () = assert!(size_of::<Slot>() == 32);
 
 impl Slot {
     pub(super) fn unused(id: SlotId, next: SlotId) -> Self {
