@@ -76,8 +76,8 @@ pub use error::{Error, Result};
 pub use options::{Layout, Options};
 pub use outbox::{Outbox, Sender, Tally};
 pub use query::{
-    Added, All, Changed, ColumnSlice, Combinations, DynamicQuery, Filter, Has, IdRange, Instance, Iter, Or, Picked, Query,
-    ReadItem, ReadIter, ReadOnly, Sliced, Term, With, Without,
+    Added, All, Changed, ColumnSlice, Combinations, DynamicQuery, Filter, Has, IdRange, Instance, Iter, Or, Picked,
+    Query, ReadItem, ReadIter, ReadOnly, Sliced, Term, With, Without,
 };
 pub use reflect::{Description, Field, OnTargetDespawn, Reflect, Scalar, Shape};
 pub use scatter::Scatter;

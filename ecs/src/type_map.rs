@@ -50,12 +50,13 @@ pub(crate) struct TypeIndex {
 
 const FRONT: usize = 256;
 
-/// The type that marks a free place.
+/// The type and the number that mark a free place.
 struct Free;
+const FREE: usize = usize::MAX;
 
 impl Default for TypeIndex {
     fn default() -> Self {
-        Self { front: Arc::new([(TypeId::of::<Free>(), 0); FRONT]), all: Arc::default() }
+        Self { front: Arc::new([(TypeId::of::<Free>(), FREE); FRONT]), all: Arc::default() }
     }
 }
 
@@ -68,13 +69,16 @@ impl TypeIndex {
     #[inline(always)]
     pub fn get(&self, key: TypeId) -> Option<usize> {
         let (found, value) = self.front[Self::place(key)];
-        if found == key { Some(value) } else { self.get_behind(key) }
+        match value {
+            _ if found == key => Some(value),
+            FREE => None,
+            _ => self.get_behind(key),
+        }
     }
 
     #[cold]
     fn get_behind(&self, key: TypeId) -> Option<usize> {
-        let is_free = self.front[Self::place(key)].0 == TypeId::of::<Free>();
-        if is_free { None } else { self.all.get(&key).copied() }
+        self.all.get(&key).copied()
     }
 
     pub fn insert(&mut self, key: TypeId, value: usize) {

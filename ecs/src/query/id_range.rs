@@ -18,7 +18,7 @@ const LOOK_AHEAD: usize = 8;
 /// A world with no more entities than this lies in the cache, and gains nothing by looking ahead.
 const ENTITIES_IN_CACHE: usize = 8192;
 /// Where one id in so many is listed, the processor sees for itself what comes next.
-const DENSE_STRIDE: u64 = 8;
+const DENSE_STRIDE: u64 = 4;
 /// Segments whose numbers differ by a multiple of this share a bookmark.
 const BOOKMARKS: usize = 8;
 
@@ -107,7 +107,11 @@ impl<'q, 'w, Q: Term, F: Filter> IdRange<'q, 'w, Q, F> {
         let mut found = [const { MaybeUninit::uninit() }; GROUP];
         let mut visited = 0;
         for entities in entities.chunks(GROUP) {
-            let count = if looks_ahead { self.find::<true>(entities, &mut found) } else { self.find::<false>(entities, &mut found) };
+            let count = if looks_ahead {
+                self.find::<true>(entities, &mut found)
+            } else {
+                self.find::<false>(entities, &mut found)
+            };
             let found = &found[..count];
             let mut ahead = if looks_ahead { found } else { &[] }.iter();
             // SAFETY: `find` has written as many as it counts. Each is looked at before it is moved out, and that once.
@@ -133,7 +137,10 @@ impl<'q, 'w, Q: Term, F: Filter> IdRange<'q, 'w, Q, F> {
     fn admit(&mut self, entities: &[Entity]) -> bool {
         let (Some(&first), Some(&last)) = (entities.first(), entities.last()) else { return false };
         let is_in_range = self.ids.contains(&first) && self.ids.contains(&last);
-        assert!(is_in_range && entities.is_sorted_by(|a, b| a < b), "an `IdRange` takes its own ids, once and in order");
+        assert!(
+            is_in_range && entities.is_sorted_by(|a, b| a < b),
+            "an `IdRange` takes its own ids, once and in order"
+        );
         self.ids = match last.id().checked_add(1) {
             Some(next) => Entity::from_id(next)..=*self.ids.end(),
             None => last..=Entity::from_id(0),

@@ -174,7 +174,7 @@ unsafe impl<P: ParamStruct> SystemParam for P {
         P::Fields::bind(kept, binding);
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     unsafe fn fetch<'w>(kept: &'w mut Self::Kept, context: Context<'w>) -> Result<Self::Item<'w>> {
         // SAFETY: as the caller promises.
         Ok(P::assemble(unsafe { P::Fields::fetch(kept, context) }?))
@@ -237,6 +237,7 @@ macro_rules! one_of {
 
         impl<$($name: SystemParam),*> OneOf<'_, ($($name,)*)> {$(
             /// Lends this parameter. It fails only for a resource that is missing.
+            #[inline]
             pub fn $method(&mut self) -> Result<$name::Item<'_>> {
                 // SAFETY: the system has the access, and `self` is borrowed mutably meanwhile.
                 unsafe { $name::fetch(&mut self.kept.$index, self.context) }
@@ -267,7 +268,7 @@ macro_rules! tuple_param {
                 $($name::bind(&mut kept.$index, binding);)*
             }
 
-            #[inline]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             unsafe fn fetch<'w>(kept: &'w mut Self::Kept, context: Context<'w>) -> Result<Self::Item<'w>> {
                 // SAFETY: the caller's promise covers each part.
                 Ok(unsafe { ($($name::fetch(&mut kept.$index, context)?,)*) })

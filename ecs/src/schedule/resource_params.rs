@@ -91,7 +91,7 @@ macro_rules! lends_a_resource {
                 Option::<Self>::access()
             }
 
-            #[inline]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             unsafe fn fetch<'w>(kept: &'w mut (), context: Context<'w>) -> Result<Self::Item<'w>> {
                 // SAFETY: as the caller promises.
                 unsafe { Option::<Self>::fetch(kept, context) }?.ok_or_else(missing_resource::<R>)
@@ -138,10 +138,12 @@ unsafe impl<R: Resource> SystemParam for Option<Res<'_, R>> {
         Ok(Access::of_resource::<R>(Mode::Shared))
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     unsafe fn fetch<'w>((): &'w mut (), context: Context<'w>) -> Result<Self::Item<'w>> {
-        let Some(stored) = context.scope.world.resources.get(&TypeId::of::<R>()) else { return Ok(None) };
-        Ok(stored.as_slice().first().map(|value| Res { value, stamps: &stored.stamps, since: context.scope.since }))
+        let Some(stored) = context.scope.world.resources.get(TypeId::of::<R>()) else { return Ok(None) };
+        // SAFETY: the table keeps one value of each type, and as the caller promises, nothing writes it.
+        let value = unsafe { &*stored.first::<R>() };
+        Ok(Some(Res { value, stamps: &stored.stamps, since: context.scope.since }))
     }
 }
 
@@ -154,12 +156,13 @@ unsafe impl<R: Resource> SystemParam for Option<ResMut<'_, R>> {
         Ok(Access::of_resource::<R>(Mode::Exclusive))
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     unsafe fn fetch<'w>((): &'w mut (), Context { scope, .. }: Context<'w>) -> Result<Self::Item<'w>> {
-        let Some(cell) = scope.world.resources.get(&TypeId::of::<R>()) else { return Ok(None) };
+        let Some(cell) = scope.world.resources.get(TypeId::of::<R>()) else { return Ok(None) };
         // SAFETY: as the caller promises, nothing else uses the resource.
         let stored = unsafe { cell.lend() };
-        let value = stored.values.as_mut_slice().first_mut();
-        Ok(value.map(|value| ResMut { value, stamps: &mut stored.stamps, since: scope.since, now: scope.now }))
+        // SAFETY: as above, and the table keeps one value of each type.
+        let value = unsafe { &mut *stored.first::<R>() };
+        Ok(Some(ResMut { value, stamps: &mut stored.stamps, since: scope.since, now: scope.now }))
     }
 }

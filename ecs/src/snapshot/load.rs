@@ -140,7 +140,7 @@ impl Loader {
             if let Some(&stamps) = contents.sections.resource_stamps.get(saved.name) {
                 stored.stamps = stamps;
             }
-            world.resources.insert(rust_type(&descriptor)?, SplitCell::new(stored));
+            world.resources.insert(rust_type(&descriptor)?, stored);
         }
         for ((saved, log), descriptor) in events {
             let values = self.supply(&contents, saved, &descriptor)?.into_values();

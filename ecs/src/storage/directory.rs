@@ -111,8 +111,9 @@ impl Directory {
     /// Starts to load what `get` will read.
     #[inline(always)]
     pub fn prefetch(&self, entity: Entity) {
-        if let Some((index, place)) = self.place(entity) {
-            self.window[index].prefetch(place);
+        let offset = entity.id().wrapping_sub(self.first_id) as usize;
+        if let Some(page) = self.window.get(offset / PAGE_IDS) {
+            page.prefetch(offset % PAGE_IDS);
         }
     }
 

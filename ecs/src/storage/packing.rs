@@ -36,11 +36,20 @@ pub(super) struct Packing {
     used: usize,
     /// The number of values.
     pub len: usize,
+    /// Each row below this has one value, in the slot of its number. Spawns of one instance each leave it so.
+    rows_in_place: usize,
 }
 
 impl Packing {
     pub fn new(is_multi: bool) -> Self {
         Self { is_multi, ..Self::default() }
+    }
+
+    /// Whether every row of a word that holds the type has one value, in the slot of its number, and no row lacks it
+    /// that comes before one that holds it.
+    #[inline(always)]
+    pub fn is_in_place(&self, word: usize) -> bool {
+        word < self.rows_in_place / 64 || self.rows_in_place == self.len
     }
 
     /// How many of the block's values belong to its first `holders` rows.
@@ -86,6 +95,11 @@ impl Packing {
         }
         self.blocks[word].len += count as u32;
         self.len += count;
+        self.rows_in_place = match self.rows_in_place {
+            rows if rows == row && at == row && count == 1 && is_holder == 0 => rows + 1,
+            rows if start == word * 64 => rows.min(row),
+            rows => rows.min(word * 64),
+        };
         at
     }
 
@@ -103,6 +117,7 @@ impl Packing {
         }
         self.blocks[row / 64].len -= slots.len() as u32;
         self.len -= slots.len();
+        self.rows_in_place = self.rows_in_place.min(row);
         if values.capacity() > 8 * (self.len + self.blocks.len()) + 64 {
             self.repack(values, 0);
         }
@@ -154,7 +169,7 @@ impl Packing {
         let mut packed = values.sibling(needed + needed / 4 + extra);
         let (bits, ends) = (std::mem::take(&mut self.bits), std::mem::take(&mut self.ends));
         self.fit_index_to(&packed);
-        self.used = 0;
+        (self.used, self.rows_in_place) = (0, 0);
         for block in &mut self.blocks {
             let (from, to) = (block.slots(), self.used..self.used + block.len as usize);
             packed.copy_from(to.start, values, from.start, from.len());

@@ -103,6 +103,10 @@ impl<T> SplitCell<T> {
         Self(UnsafeCell::new(value))
     }
 
+    pub fn into_inner(self) -> T {
+        self.0.into_inner()
+    }
+
     #[inline(always)]
     pub fn get_mut(&mut self) -> &mut T {
         self.0.get_mut()

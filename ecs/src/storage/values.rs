@@ -52,6 +52,13 @@ impl Values {
         self.buffer.typed_slot(0)
     }
 
+    /// Where the first value lies, for a caller that knows the type.
+    #[inline(always)]
+    pub fn first<T: 'static>(&self) -> *mut T {
+        debug_assert!(self.holds::<T>() && self.len > 0);
+        self.buffer.typed_slot(0)
+    }
+
     #[inline]
     pub fn as_slice<T: 'static>(&self) -> &[T] {
         // SAFETY: `start` checks the type, and the first `len` slots hold values.

@@ -150,6 +150,12 @@ impl BlockView {
         Self { holders, bits, ends, len, word: word as u16, order }
     }
 
+    /// As `new`, where the holders are known to be the word's first rows, with one instance each.
+    #[inline(always)]
+    pub(super) fn one_each(word: usize, holders: u64, bits: *const u8) -> Self {
+        Self { holders, bits, len: holders.trailing_ones(), word: word as u16, ..Self::EMPTY }
+    }
+
     /// How many instances the word's rows have together.
     #[inline(always)]
     pub(crate) fn len(self) -> usize {

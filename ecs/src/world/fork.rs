@@ -25,9 +25,7 @@ impl World {
         Ok(World {
             storage: self.storage.fork()?,
             clock: self.clock,
-            resources: resources
-                .map(|(&id, values)| Ok((id, SplitCell::new(values.try_clone()?))))
-                .collect::<Result<_>>()?,
+            resources: resources.map(|(id, values)| Ok((id, values.try_clone()?))).collect::<Result<_>>()?,
             thread_bound: TypeMap::default(),
             events: self
                 .events
@@ -49,14 +47,14 @@ impl World {
         let mut restored = checkpoint.fork()?;
         restored.systems.inherit_claims(&self.systems);
         restored.thread_bound = mem::take(&mut self.thread_bound);
-        let transient =
-            self.resources.extract_if(|_, values| values.descriptor().persistence == Persistence::Transient);
-        for (id, mut values) in transient {
-            // Its stamps may lie in the abandoned future, where it would count as changed until the clock got there.
-            let stamps = &mut values.get_mut().stamps;
-            stamps.added = stamps.added.min(restored.clock);
-            stamps.changed = stamps.changed.min(restored.clock);
-            restored.resources.entry(id).or_insert(values);
+        for (id, mut resource) in mem::take(&mut self.resources).into_resources() {
+            if resource.descriptor().persistence == Persistence::Transient && restored.resources.get(id).is_none() {
+                // Its stamps may lie in the abandoned future, where it would count as changed until the clock got there.
+                let stamps = &mut resource.stamps;
+                stamps.added = stamps.added.min(restored.clock);
+                stamps.changed = stamps.changed.min(restored.clock);
+                restored.resources.insert(id, resource);
+            }
         }
         *self = restored;
         Ok(())

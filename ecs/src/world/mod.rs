@@ -21,6 +21,7 @@ mod observers;
 mod origin;
 mod relations;
 mod required;
+mod resource_table;
 mod resources;
 mod restored;
 mod spawn;
@@ -38,6 +39,7 @@ pub use memory::{ComponentMemory, MemoryUse};
 pub(crate) use observers::{Observer, Trigger};
 pub(crate) use origin::{Code, Origin, Source};
 pub use relations::ChildOf;
+use resource_table::ResourceTable;
 pub(crate) use resources::{ResourceStamps, StoredResource, missing as missing_resource};
 pub use restored::Restored;
 pub(crate) use system_states::{LogId, SavedLocal, SystemState};
@@ -56,7 +58,7 @@ pub struct World {
     pub(crate) storage: Storage,
     /// The stamp that a write gets now.
     pub(crate) clock: Stamp,
-    pub(crate) resources: TypeMap<SplitCell<StoredResource>>,
+    pub(crate) resources: ResourceTable,
     pub(crate) thread_bound: TypeMap<resources::ThreadBound>,
     pub(crate) events: TypeMap<SplitCell<Log>>,
     pub(crate) systems: system_states::SystemStates,
@@ -95,7 +97,7 @@ impl World {
         Self {
             storage: Storage::new(options),
             clock: Stamp(1),
-            resources: TypeMap::default(),
+            resources: ResourceTable::default(),
             thread_bound: TypeMap::default(),
             events: TypeMap::default(),
             systems: system_states::SystemStates::default(),

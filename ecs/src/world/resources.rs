@@ -14,7 +14,7 @@ use crate::commands::Commands;
 use crate::component::Resource;
 use crate::error::{Error, Result};
 use crate::reflect::short_name;
-use crate::storage::{SplitCell, Values};
+use crate::storage::Values;
 
 pub(crate) fn missing<R>() -> Error {
     Error::MissingResource { resource: short_name(type_name::<R>()) }
@@ -80,7 +80,7 @@ impl World {
         }
         let mut values = Values::of(R::describe());
         values.push(resource);
-        self.resources.insert(TypeId::of::<R>(), SplitCell::new(StoredResource::new(values, self.clock)));
+        self.resources.insert(TypeId::of::<R>(), StoredResource::new(values, self.clock));
         None
     }
 
@@ -104,30 +104,32 @@ impl World {
 
     /// Takes a resource out.
     pub fn remove_resource<R: Resource>(&mut self) -> Option<R> {
-        self.resources.remove(&TypeId::of::<R>())?.get_mut().values.take_all().pop()
+        self.resources.remove(TypeId::of::<R>())?.values.take_all().pop()
     }
 
     /// The resource, if there is one.
     #[inline]
     pub fn resource<R: Resource>(&self) -> Option<&R> {
-        self.resources.get(&TypeId::of::<R>())?.as_slice().first()
+        // SAFETY: the table keeps one value of each type, and a write needs the world to be borrowed mutably.
+        self.resources.get(TypeId::of::<R>()).map(|stored| unsafe { &*stored.first::<R>() })
     }
 
     /// The resource, to write to. It counts as changed.
     #[inline]
     pub fn resource_mut<R: Resource>(&mut self) -> Option<&mut R> {
-        let stored = self.resources.get_mut(&TypeId::of::<R>())?.get_mut();
+        let stored = self.resources.get_mut(TypeId::of::<R>())?;
         stored.stamps.changed = self.clock;
-        stored.values.as_mut_slice().first_mut()
+        // SAFETY: the table keeps one value of each type, and the world is borrowed mutably.
+        Some(unsafe { &mut *stored.first::<R>() })
     }
 
     /// Lends a resource and the rest of the world together. The resource is out of the world meanwhile, and
     /// counts as changed.
     pub fn with_resource<R: Resource, T>(&mut self, work: impl FnOnce(&mut World, &mut R) -> T) -> Result<T> {
-        let mut cell = self.resources.remove(&TypeId::of::<R>()).ok_or_else(missing::<R>)?;
-        let outcome = catch_unwind(AssertUnwindSafe(|| work(self, &mut cell.get_mut().values.as_mut_slice()[0])));
-        cell.get_mut().stamps.changed = self.clock;
-        self.resources.insert(TypeId::of::<R>(), cell);
+        let mut stored = self.resources.remove(TypeId::of::<R>()).ok_or_else(missing::<R>)?;
+        let outcome = catch_unwind(AssertUnwindSafe(|| work(self, &mut stored.values.as_mut_slice()[0])));
+        stored.stamps.changed = self.clock;
+        self.resources.insert(TypeId::of::<R>(), stored);
         Ok(outcome.unwrap_or_else(|panic| resume_unwind(panic)))
     }
 

@@ -11,13 +11,13 @@ mod sketch;
 mod spec;
 mod tasks;
 
-use cogline_ecs::{IntoSystem, Schedule, World};
+use cogline_ecs::{IntoSystem, ResMut, Schedule, World};
 
 use self::brains::BrainIndex;
 use self::controller::Controllers;
 pub(crate) use self::describe::describe;
 pub(crate) use self::lifecycle::{admit, check_ground, check_room, dismiss, equip, parts_of, restore, saved_types};
-use self::movement::{Body, Intents};
+use self::movement::{Body, Hopping, Intents};
 pub(crate) use self::regions::Regions;
 pub(crate) use self::sketch::{roles, sketch, walls};
 pub(crate) use self::spec::CreatureSpec;
@@ -36,9 +36,15 @@ pub(crate) fn add_systems(schedule: &mut Schedule, has_tasks: bool) {
         schedule.add(tasks::assign.named("logs")).add(tasks::carry.named("carriers"));
     }
     schedule
-        .add(movement::take_off.named("hops").only_when(|world| world.expect_resource::<Intents>().has_hops()))
+        .add(hop.named("hops").only_when(|world| world.expect_resource::<Intents>().has_hops()))
         .add(movement::apply_pushes.named("pushes").only_when(|world| world.expect_resource::<Intents>().has_pushes()))
         .add(movement::step_bodies.named("physics").only_when(has_bodies));
+}
+
+/// Settles the hops, and lets the brains whose hoppers have taken off rest until those land.
+fn hop(mut hopping: Hopping, mut index: ResMut<BrainIndex>) {
+    hopping.take_off();
+    brains::rest(&mut index, &mut hopping.intents);
 }
 
 /// The first tick from `now` on in which a brain or a body may do something.

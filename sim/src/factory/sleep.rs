@@ -222,7 +222,8 @@ impl<X: Default + Send> Crew<X> {
             let last_shard = shard_of(list.get(length.wrapping_sub(1)).or(list.last())?);
             let more = list.iter().skip(length).take_while(|&entry| shard_of(entry) == last_shard).count();
             let piece = list.split_off(..list.len().min(length + more))?;
-            let own_shards = shards.split_off_mut(..(last_shard + 1 - first_shard).min(shards.len() as u64) as usize)?;
+            let own_shards =
+                shards.split_off_mut(..(last_shard + 1 - first_shard).min(shards.len() as u64) as usize)?;
             let first = std::mem::replace(&mut first_shard, last_shard + 1);
             Some((alarms.numbering().ids(first, last_shard), (piece, first, own_shards, lane)))
         });

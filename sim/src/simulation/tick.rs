@@ -127,6 +127,7 @@ fn now(world: &World) -> Tick {
 }
 
 fn refresh_creatures(world: &mut World) -> Result<(), Error> {
-    players::come_and_go(world)?;
-    creatures::refresh(world)
+    let outcome = players::come_and_go(world).and_then(|()| creatures::refresh(world));
+    // The rest of a failed tick is not run, so it must not count as served.
+    outcome.inspect_err(|_| lifecycle::prepare_edit(world))
 }

@@ -20,7 +20,7 @@ impl Kind for Electrics {
     fn add_systems(&self, phase: Phase, schedule: &mut Schedule) {
         match phase {
             Phase::OpenBalances => _ = schedule.add(rules::open_balances.only_when(needs_survey)),
-            Phase::Serve => _ = schedule.add(rules::serve_demand),
+            Phase::Serve => _ = schedule.add(rules::serve_demand.only_when(rules::needs_serving)),
             _ => {}
         }
     }
@@ -56,5 +56,9 @@ impl Kind for Electrics {
 
     fn needs_every_tick(&self, _: &World) -> bool {
         false
+    }
+
+    fn catch_up(&self, world: &mut World) {
+        rules::catch_up(world);
     }
 }

@@ -2,11 +2,12 @@
 
 use cogline_ecs::{Entity, Has, Query, Res, ResMut, Scratch, Without, World};
 
+use crate::base::clock::Clock;
 use crate::base::content::GridId;
 use crate::base::resources::Resources;
 use crate::base::units::Energy;
 use crate::buildings::burner::Burner;
-use crate::factory::power::{Balance, Balances, Capacitor, Demand, Grids};
+use crate::factory::power::{Balance, Balances, Capacitor, Demand, Grids, Portion};
 use crate::factory::slots::Slots;
 use crate::factory::{Catalog, Disabled};
 
@@ -22,10 +23,11 @@ type Consumers<'w> = Query<'w, (&'static mut Capacitor, Has<Burner>, Entity), Wi
 pub(super) fn serve_demand(
     mut consumers: Consumers,
     (mut demand, mut balances, mut grids): (ResMut<Demand>, ResMut<Balances>, ResMut<Grids>),
-    slots: Res<Slots>,
-    mut delivered: Scratch<Vec<u64>>,
+    (slots, clock): (Res<Slots>, Res<Clock>),
+    (mut portions, mut delivered): (Scratch<Vec<Portion>>, Scratch<Vec<u64>>),
 ) {
     let balances = &mut *balances;
+    balances.catch_up(&mut grids, clock.now);
     ration(&mut balances.by_grid, &demand);
     demand.note_served();
 
@@ -33,10 +35,12 @@ pub(super) fn serve_demand(
     if std::mem::replace(&mut balances.was_short, is_short) || is_short {
         delivered.clear();
         delivered.resize(balances.by_grid.len(), 0);
+        portions.clear();
+        portions.extend(balances.by_grid.iter().map(Balance::portion));
         if slots.alarms.tracks_status() {
-            share_out(&mut consumers, &balances.by_grid, &mut delivered, |entity| slots.alarms.wake_timesheets(entity));
+            share_out(&mut consumers, &portions, &mut delivered, |entity| slots.alarms.wake_timesheets(entity));
         } else {
-            share_out(&mut consumers, &balances.by_grid, &mut delivered, |_| {});
+            share_out(&mut consumers, &portions, &mut delivered, |_| {});
         }
         balances.by_grid.iter_mut().zip(&*delivered).for_each(|(balance, &sum)| balance.delivered = Energy(sum));
     }
@@ -47,17 +51,52 @@ pub(super) fn serve_demand(
     // A sum that has stopped at its limit cannot be kept up by differences.
     let is_exact = balances.by_grid.iter().all(|balance| balance.capacity.max(balance.stored) < Energy(u64::MAX));
     balances.is_surveyed = balances.may_put_off && is_exact;
+    balances.look_ahead(clock.now.next());
+}
+
+/// How many ticks from now on are like the last that was served, as things stand.
+#[inline]
+fn steady_ticks(world: &World) -> u64 {
+    if world.expect_resource::<Demand>().has_changed() {
+        return 0;
+    }
+    world.expect_resource::<Balances>().steady_ticks(world.expect_resource::<Clock>().now)
+}
+
+/// The guard of [`serve_demand`].
+pub(super) fn needs_serving(world: &World) -> bool {
+    steady_ticks(world) == 0
+}
+
+/// Brings the grids' figures up to the present tick.
+pub(super) fn catch_up(world: &mut World) {
+    with_balances(world, |_, _| {});
+}
+
+/// Lends the balances, brought up to the present tick, beside the rest of the world.
+fn with_balances<T>(world: &mut World, work: impl FnOnce(&mut World, &mut Balances) -> T) -> T {
+    let mut balances = std::mem::take(world.expect_resource_mut::<Balances>());
+    let now = world.expect_resource::<Clock>().now;
+    balances.catch_up(world.expect_resource_mut(), now);
+    let outcome = work(world, &mut balances);
+    *world.expect_resource_mut() = balances;
+    outcome
 }
 
 /// Gives each consumer its share, and sums those up by grid. One with a burner takes its energy when that has burnt.
 #[inline(always)]
-fn share_out(consumers: &mut Consumers, by_grid: &[Balance], delivered: &mut [u64], note_change: impl Fn(Entity) + Sync) {
+fn share_out(
+    consumers: &mut Consumers,
+    portions: &[Portion],
+    delivered: &mut [u64],
+    note_change: impl Fn(Entity) + Sync,
+) {
     consumers.par_for_each_with(
         delivered,
         #[inline(always)]
         move |(capacitor, has_burner, entity), delivered| {
-            let Some(balance) = by_grid.get(capacitor.grid_index()) else { return };
-            let share = balance.share(capacitor.demand);
+            let Some(portion) = portions.get(capacitor.grid_index()) else { return };
+            let share = portion.of(capacitor.demand);
             delivered.add(capacitor.grid_index(), share.0);
             if !has_burner && capacitor.receive(share) {
                 note_change(entity);
@@ -80,17 +119,24 @@ fn ration(by_grid: &mut [Balance], demand: &Demand) -> bool {
 
 /// Serves the grids for up to `most` ticks in which no demand changes and nothing burns, all at once. Says for how many;
 /// after fewer than `most`, the next tick has to be run.
+#[inline]
 pub(crate) fn serve_quiet_ticks(world: &mut World, most: u64) -> u64 {
-    // The balances are moved out for a moment, so that the rest of the world can be reached beside them.
-    let mut balances = std::mem::take(world.expect_resource_mut::<Balances>());
-    let ticks = plan_quiet_ticks(&mut balances, world.expect_resource(), most);
+    match steady_ticks(world) {
+        0 => with_balances(world, |world, balances| serve_alike(world, balances, most)),
+        ticks => ticks.min(most),
+    }
+}
+
+fn serve_alike(world: &mut World, balances: &mut Balances, most: u64) -> u64 {
+    let ticks = plan_quiet_ticks(balances, world.expect_resource(), most);
     if ticks > 0 {
         balances.record(world.expect_resource_mut(), ticks);
     }
     if ticks > 0 && balances.was_short {
         world.query_filtered::<&mut Capacitor, Without<Disabled>>().par_for_each(|capacitor| capacitor.repeat(ticks));
     }
-    *world.expect_resource_mut() = balances;
+    // The balances may now be those of a tick that has yet to be served.
+    balances.forget_steady_ticks();
     ticks
 }
 

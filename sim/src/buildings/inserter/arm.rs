@@ -396,7 +396,13 @@ impl Step for GrabStep {
     }
 
     #[inline(always)]
-    fn plan_wait(inserter: &Inserter, kind: &InserterKind, scene: &Scene, lacks: Option<Shortfall>, mut plan: SleepPlan) {
+    fn plan_wait(
+        inserter: &Inserter,
+        kind: &InserterKind,
+        scene: &Scene,
+        lacks: Option<Shortfall>,
+        mut plan: SleepPlan,
+    ) {
         let Inserter { source, target, .. } = *inserter;
         if source.is_on_belt() {
             plan.after(Pass::Grab, inserter.ticks_until_wanted(kind, scene));

@@ -199,7 +199,9 @@ impl ArmPass<'_> {
                     }
                     match S::contested_ring(arm.inserter, &scene) {
                         None => self.step::<S>(&mut arm, &self.slots.writer(), bookings),
-                        Some(ring) => self.bid::<S>(arm, instance, ring, bookings).into_iter().for_each(|bid| bids.send(bid)),
+                        Some(ring) => {
+                            self.bid::<S>(arm, instance, ring, bookings).into_iter().for_each(|bid| bids.send(bid))
+                        }
                     }
                 }
             },
@@ -237,7 +239,13 @@ impl ArmPass<'_> {
 
     /// A bid for a turn at a ring. An inserter that could achieve nothing there goes on without one.
     #[inline(never)]
-    fn bid<S: Step>(&self, mut arm: Arm, instance: usize, ring: SlotId, bookings: &mut Bookings) -> Option<RingBid<Inserter>> {
+    fn bid<S: Step>(
+        &self,
+        mut arm: Arm,
+        instance: usize,
+        ring: SlotId,
+        bookings: &mut Bookings,
+    ) -> Option<RingBid<Inserter>> {
         if S::is_worth_a_bid(arm.inserter, arm.kind, &self.scene) {
             return Some((ring, Bid { entity: arm.entity, instance: instance as u32, mover: *arm.inserter }));
         }
@@ -294,7 +302,12 @@ impl ArmPass<'_> {
     }
 
     #[inline(always)]
-    fn arm<'b>(&'b self, entity: Entity, inserter: &'b mut Inserter, capacitor: Option<&'b Cell<Capacitor>>) -> Arm<'b> {
+    fn arm<'b>(
+        &'b self,
+        entity: Entity,
+        inserter: &'b mut Inserter,
+        capacitor: Option<&'b Cell<Capacitor>>,
+    ) -> Arm<'b> {
         let kind = &self.kinds[inserter.kind];
         let clock = shift(capacitor.map(Cell::get).as_ref(), kind.power, self.scene.now).end;
         Arm { entity, inserter, kind, capacitor, clock }

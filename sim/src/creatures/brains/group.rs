@@ -7,7 +7,7 @@ use super::roster::{BrainEntry, Member};
 use super::shapes::Shapes;
 use crate::base::error::BrainError;
 use crate::base::units::Tick;
-use crate::creatures::movement::Batch;
+use crate::creatures::movement::{Batch, Rest};
 
 /// What one group of brains keeps for itself.
 #[derive(Default)]
@@ -27,6 +27,16 @@ impl Group {
         self.earliest_wake = Tick::ZERO;
     }
 
+    pub fn rest(&mut self, rests: impl Iterator<Item = Rest>) {
+        for rest in rests {
+            // After `wake_all` there is none to put off.
+            if let Some(wake) = self.wakes.get_mut(rest.brain as usize) {
+                *wake = rest.until;
+            }
+        }
+        self.earliest_wake = self.wakes.iter().copied().min().unwrap_or(Tick::ZERO);
+    }
+
     pub fn think(
         &mut self,
         brains: &[BrainEntry],
@@ -37,16 +47,25 @@ impl Group {
     ) {
         self.wakes.resize(brains.len(), Tick::ZERO);
         self.earliest_wake = Tick(u64::MAX);
+        batch.rests.clear();
         for (position, (brain, wake)) in brains.iter().zip(&mut self.wakes).enumerate() {
             if *wake <= around.now && resting.get(position) != Some(&true) {
-                *wake = look(around.roster.members(brain), shapes, &mut self.seen);
+                let members = around.roster.members(brain);
+                *wake = look(members, shapes, &mut self.seen);
                 if *wake <= around.now && !self.seen.is_empty() {
+                    let first_hop = batch.hops.len();
                     let mut mind = Mind::new(brain, around, batch);
                     match around.roster.breeds[brain.breed as usize].thinker.think(&self.seen, &mut mind) {
                         Ok(()) => self.memories.extend(mind.new_memory().map(|memory| (position, memory))),
                         Err(failure) => {
                             self.failure.get_or_insert(failure);
                         }
+                    }
+                    if let ([_], [Seen { entity, shape: Shape::Hopper(hopper), .. }]) = (members, &self.seen[..])
+                        && batch.hops.get(first_hop).is_some_and(|hop| hop.entity == *entity)
+                    {
+                        let until = hopper.would_land(around.now);
+                        batch.rests.push(Rest { brain: position as u32, hop: first_hop as u32, until });
                     }
                 }
             }

@@ -28,7 +28,7 @@ pub(crate) use self::registry::BrainType;
 pub use self::registry::{Brain, BrainTypes};
 pub(crate) use self::roster::Roster;
 pub(crate) use self::shapes::Shapes;
-pub(crate) use self::think::{remember, think};
+pub(crate) use self::think::{remember, rest, think};
 pub(crate) use self::types::Hero;
 pub use self::types::HeroParts;
 pub use super::controller::{Controller, Input};

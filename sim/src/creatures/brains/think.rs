@@ -59,6 +59,14 @@ pub(crate) fn think(
     });
 }
 
+/// Spares the brains whose only hopper has taken off a look at it on the next tick.
+pub(crate) fn rest(index: &mut BrainIndex, intents: &mut Intents) {
+    let batches = intents.of_brains(index.groups.len());
+    for (group, batch) in index.groups.iter_mut().zip(batches).filter(|(_, batch)| !batch.rests.is_empty()) {
+        group.rest(batch.rests.drain(..));
+    }
+}
+
 /// Writes new memories to all parts of their brains.
 pub(crate) fn remember(mut memberships: Query<All<&mut Membership>>, mut index: ResMut<BrainIndex>) {
     let BrainIndex { roster, groups, .. } = &mut *index;

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use cogline_ecs::{Entity, Resource};
 
-use crate::base::units::{Direction, Tile};
+use crate::base::units::{Direction, Tick, Tile};
 use crate::base::vector::Vector;
 
 /// A planted hopper's wish.
@@ -23,6 +23,17 @@ pub(crate) struct Batch {
     /// Ranges of `hops` that happen together or not at all.
     pub teams: Vec<Range<usize>>,
     pub pushes: Vec<(Entity, Vector)>,
+    /// Movement leaves those whose hop has taken off.
+    pub rests: Vec<Rest>,
+}
+
+/// A brain that has nothing to move for a while if one hop takes off.
+#[derive(Clone, Copy)]
+pub(crate) struct Rest {
+    /// Their positions in the group, and in the batch.
+    pub brain: u32,
+    pub hop: u32,
+    pub until: Tick,
 }
 
 impl Batch {

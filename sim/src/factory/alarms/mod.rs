@@ -13,8 +13,8 @@ mod wheel;
 
 use cogline_ecs::Entity;
 
-pub(crate) use self::bells::{Bell, Peal};
 use self::bells::Subscriptions;
+pub(crate) use self::bells::{Bell, Peal};
 pub(crate) use self::changes::SlotChange;
 pub(crate) use self::pass::{Pass, Watch};
 pub(crate) use self::round::{Bookings, Due};

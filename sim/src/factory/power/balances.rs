@@ -1,11 +1,13 @@
 //! What the systems of power hand on to each other, and keep from tick to tick so as not to work it out again.
 
+use std::ops::Range;
+
 use cogline_ecs::{Resource, World};
 
 use super::grid::{Balance, GridFigures, Grids, LongTotals, Rank};
 use crate::base::content::GridId;
 use crate::base::resources::Resources;
-use crate::base::units::Energy;
+use crate::base::units::{Energy, Tick};
 
 /// The balance of every grid.
 #[derive(Resource, Clone, Debug, Default)]
@@ -23,6 +25,9 @@ pub(crate) struct Balances {
     pub spell: Spell,
     /// Whether the accumulators have to be visited on this tick.
     pub is_draw_due: bool,
+    /// The ticks that need no serving unless a demand changes, as each is like the last that was served. Those of them
+    /// that have gone by are not in the grids' figures or in the spell yet.
+    steady: Range<Tick>,
     /// The totals of the grids whose figures have stopped growing. Only their differences matter, so they are not saved.
     pub long_totals: LongTotals,
 }
@@ -43,10 +48,11 @@ impl Balances {
         Self { was_short: true, ..Self::default() }
     }
 
-    /// Has the suppliers surveyed again, as they may change. Nothing may be owed to the accumulators.
+    /// Has the suppliers surveyed again, as they may change. Nothing may be owed to the accumulators or the figures.
     pub fn outdate(&mut self) {
         debug_assert_eq!(self.spell.owed, 0);
         (self.is_surveyed, self.spell.left) = (false, 0);
+        self.forget_steady_ticks();
     }
 
     /// What is possible and asked of each grid's accumulators now.
@@ -54,17 +60,59 @@ impl Balances {
         self.by_grid.iter().map(|balance| [balance.charging, balance.discharging])
     }
 
+    /// For how many ticks the present balances can go on without a visit to the accumulators.
+    #[inline]
+    fn spell_left(&self) -> u64 {
+        match self.accumulator_ranks().eq(self.spell.ranks.iter().copied()) {
+            _ if self.spares_accumulators() => u64::MAX,
+            true => self.spell.left,
+            false => 0,
+        }
+    }
+
+    #[inline]
+    fn spares_accumulators(&self) -> bool {
+        self.accumulator_ranks().flatten().all(|rank| rank.asked == Energy::ZERO)
+    }
+
     /// Lets up to `most` ticks with the present balances go by without a visit to the accumulators, and says how many.
     #[inline]
     pub fn put_off_accumulators(&mut self, most: u64) -> u64 {
-        if self.accumulator_ranks().flatten().all(|rank| rank.asked == Energy::ZERO) {
-            return most;
+        let ticks = self.spell_left().min(most);
+        if !self.spares_accumulators() {
+            self.spell.left -= ticks;
+            self.spell.owed += ticks;
         }
-        let goes_on = self.accumulator_ranks().eq(self.spell.ranks.iter().copied());
-        let ticks = if goes_on { most.min(self.spell.left) } else { 0 };
-        self.spell.left -= ticks;
-        self.spell.owed += ticks;
         ticks
+    }
+
+    /// Notes that all ticks before `next` have been served, and finds out how many more will be like the last of them.
+    #[inline]
+    pub fn look_ahead(&mut self, next: Tick) {
+        let may_change = !self.is_surveyed || self.was_short || self.has_burner_generators || self.is_draw_due;
+        self.steady = next..Tick(next.0.saturating_add(if may_change { 0 } else { self.spell_left() }));
+    }
+
+    /// Has the next tick served. All steady ticks that have gone by must have been booked.
+    pub fn forget_steady_ticks(&mut self) {
+        self.steady = Range::default();
+    }
+
+    /// How many ticks from `now` on need no serving, unless a demand has changed.
+    #[inline(always)]
+    pub fn steady_ticks(&self, now: Tick) -> u64 {
+        if self.steady.contains(&now) { (self.steady.end - now).0 } else { 0 }
+    }
+
+    /// Books the steady ticks that have gone by before `now`.
+    #[inline]
+    pub fn catch_up(&mut self, grids: &mut Grids, now: Tick) {
+        let ticks = now.min(self.steady.end).saturating_sub(self.steady.start);
+        if ticks > Tick::ZERO {
+            self.steady.start += ticks;
+            self.put_off_accumulators(ticks.0);
+            self.record(grids, ticks.0);
+        }
     }
 
     /// Adds so many ticks with the present balances to the grids' figures.

@@ -30,6 +30,9 @@ pub(crate) struct Capacitor {
 
 impl Capacitor {
     const OFF_GRID: u32 = u32::MAX;
+    /// Below this many watts, a float holds a loss before its division exactly, and the quotient is further from the
+    /// next whole number than rounding can move it.
+    const EXACT_IN_FLOATS: u64 = 1 << 28;
 
     /// The capacitor of an entity on this grid, or of one that has only burners.
     pub fn new(grid: Option<GridId>) -> Self {
@@ -83,13 +86,13 @@ impl Capacitor {
     fn fall_behind(&mut self, energy: Energy) {
         let wanted = self.demand.0.saturating_sub(self.drain.0);
         let lacking = wanted.min(self.demand.0.saturating_sub(energy.0));
-        self.just_lost = match i32::try_from(wanted) {
-            Ok(_) => {
-                // The first term is cut off again. It keeps the dividend long, as compiled code branches on its length.
-                let divisor = wanted.max(1);
-                (((divisor << u32::BITS) + (lacking << WorkTime::FRACTION_BITS) + divisor - 1) / divisor) as u32
-            }
-            Err(_) => (u128::from(lacking) << WorkTime::FRACTION_BITS).div_ceil(wanted.into()) as u32,
+        self.just_lost = if wanted < Self::EXACT_IN_FLOATS {
+            // A float divides several times as fast. One that wants nothing divides nothing by one.
+            let divisor = wanted.max(1) as i64;
+            let dividend = ((lacking as i64) << WorkTime::FRACTION_BITS) + divisor - 1;
+            (dividend as f64 / divisor as f64) as u32
+        } else {
+            (u128::from(lacking) << WorkTime::FRACTION_BITS).div_ceil(wanted.into()) as u32
         };
         self.lost = self.lost.plus(WorkTime(self.just_lost.into()));
     }
@@ -207,6 +210,25 @@ impl<'a> EntityPower<'a> {
             let difference = if draws { power.0 } else { power.0.wrapping_neg() };
             cell.update(|old| Capacitor { demand: Power(old.demand.0.wrapping_add(difference)), ..old });
             self.demand.change(&cell.get(), difference);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_time_lost_is_the_share_that_is_lacking_rounded_up() {
+        let edge = Capacitor::EXACT_IN_FLOATS;
+        for wanted in [1, 3, 13_000, (1 << 24) + 1, edge - 3, edge - 1, edge, u64::MAX - 7] {
+            let near_ends = (0..300).flat_map(|step| [step, wanted.saturating_sub(step), wanted / 300 * step]);
+            for given in near_ends.filter(|&given| given <= wanted) {
+                let mut capacitor = Capacitor { demand: Power(7 + wanted), drain: Power(7), ..Capacitor::new(None) };
+                capacitor.receive(Energy(7 + given));
+                let lost = (u128::from(wanted - given) << 24).div_ceil(wanted.into());
+                assert_eq!(u128::from(capacitor.lost.0), lost, "{given} of {wanted}");
+            }
         }
     }
 }

@@ -88,6 +88,17 @@ impl Rank {
     }
 }
 
+/// The part of its demand that each consumer of a grid gets, in 2^-32.
+#[derive(Clone, Copy)]
+pub(crate) struct Portion(u64);
+
+impl Portion {
+    #[inline(always)]
+    pub fn of(self, demand: Power) -> Energy {
+        Energy(((u128::from(demand.0) * u128::from(self.0)) >> u32::BITS) as u64)
+    }
+}
+
 /// One grid in one tick. What is possible and what is stored carry over to the next.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Balance {
@@ -107,9 +118,12 @@ impl Balance {
     /// What a consumer gets.
     #[inline]
     pub fn share(&self, demand: Power) -> Energy {
-        self.fraction.map_or(demand.per_tick(), |fraction| {
-            Energy(((u128::from(demand.0) * u128::from(fraction)) >> u32::BITS) as u64)
-        })
+        self.portion().of(demand)
+    }
+
+    #[inline]
+    pub fn portion(&self) -> Portion {
+        Portion(self.fraction.map_or(1 << u32::BITS, u64::from))
     }
 
     pub fn ration(&mut self, demand: Power) {

@@ -11,5 +11,5 @@ mod split;
 pub(crate) use self::balances::{Balances, Spell, needs_survey};
 pub(crate) use self::capacitor::{Capacitor, Demand, EntityPower, shift};
 pub use self::grid::GridFigures;
-pub(crate) use self::grid::{Balance, GridTotals, Grids, sum};
+pub(crate) use self::grid::{Balance, GridTotals, Grids, Portion, sum};
 pub(crate) use self::split::Split;

@@ -293,7 +293,12 @@ impl<'a> SlotPass<'a> {
     /// may change the same ring, and a debug build panics if they do.
     #[inline(always)]
     pub fn writer(&self) -> SlotWriter<'a> {
-        SlotWriter { reader: self.reader, ledger: self.ledger, neighbourhood: None, id: self.slots.writers.new_writer() }
+        SlotWriter {
+            reader: self.reader,
+            ledger: self.ledger,
+            neighbourhood: None,
+            id: self.slots.writers.new_writer(),
+        }
     }
 
     /// A writer for a job of one shard, which must then [settle](Neighbourhood::settle).

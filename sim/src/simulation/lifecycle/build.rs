@@ -28,6 +28,8 @@ pub(crate) fn build_blocks(world: &mut World, blocks: &[Block]) -> Result<(), Er
     let mut context = BuildContext::open(world);
     for block in blocks {
         let needs: Vec<_> = block.entities.iter().map(|spec| spec.needs(&mut estimator)).collect();
+        let slots = needs.iter().map(|needs| needs.slots).sum::<u64>().saturating_mul(block.count.into());
+        context.slots.reserve(slots.min(Slots::LIMIT as u64) as usize);
         for placed in block.placed() {
             context.spawn(world, &placed, needs[placed.member()])?;
         }
