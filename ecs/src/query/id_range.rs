@@ -8,7 +8,7 @@ use super::scan::{Entered, Scan};
 use super::term::{Filter, Term};
 use crate::entity::Entity;
 use crate::kind::keying::Start;
-use crate::storage::SegmentId;
+use crate::storage::{Location, Reach, SegmentId};
 use crate::threads;
 
 /// How many entities are found before any is visited.
@@ -159,30 +159,34 @@ impl<'q, 'w, Q: Term, F: Filter> IdRange<'q, 'w, Q, F> {
     ) -> usize {
         let scan = self.scan;
         let directory = &scan.scope.world.storage.directory;
-        if LOOKS_AHEAD {
-            entities.iter().for_each(|&entity| directory.prefetch(entity));
-        }
+        let mut located = [const { MaybeUninit::uninit() }; GROUP];
+        let living = entities.iter().filter_map(|&entity| Some((entity, directory.get(entity)?)));
+        let count = living.zip(&mut located).map(|(stop, place)| place.write(stop)).count();
+        // SAFETY: so many have been written.
+        let mut stops = located[..count].iter().map(|stop| unsafe { stop.assume_init() });
         let mut places = found.iter_mut();
-        for &entity in entities {
-            let Some(at) = directory.get(entity) else { continue };
+        let mut upcoming = stops.next();
+        while let Some((mut entity, mut at)) = upcoming {
+            upcoming = stops.next();
             let bookmark = &mut self.bookmarks[at.segment() as usize % BOOKMARKS];
-            if bookmark.segment != at.segment() {
-                // SAFETY: the query has the rights. A segment of which an item is alive has been unshared before.
-                unsafe { bookmark.enter(scan, at.segment(), self.is_unshared) };
+            // SAFETY: the query has the rights. A segment of which an item is alive has been unshared before.
+            let Some((view, matches)) = (unsafe { bookmark.find(scan, at, self.is_unshared) }) else { continue };
+            let word = at.word();
+            for place in &mut places {
+                if LOOKS_AHEAD {
+                    <(Q, F)>::prefetch(view, at.row());
+                }
+                // SAFETY: the row matches and the view reaches it. The query has the rights and has unshared the
+                // segment. No other range has the entity, and this one admits it once.
+                place.write((entity, unsafe { Scan::<(Q, F)>::first_item((view, at.row())) }.0));
+                // Neighbours in the list often lie in one word, and then share the view.
+                match upcoming {
+                    Some(next @ (_, near)) if near.word() == word && matches >> (near.row() % 64) & 1 == 1 => {
+                        ((entity, at), upcoming) = (next, stops.next());
+                    }
+                    _ => break,
+                }
             }
-            // SAFETY: a segment has been entered.
-            let Some(entered) = (unsafe { bookmark.entered.assume_init_ref() }) else { continue };
-            if bookmark.hides_some && entered.rows.dormant.contains(at.row()) {
-                continue;
-            }
-            let Some(view) = <(Q, F)>::find::<Start>(entered.terms, at.row()) else { continue };
-            if LOOKS_AHEAD {
-                <(Q, F)>::prefetch(view, at.row());
-            }
-            let Some(place) = places.next() else { break };
-            // SAFETY: the row matches, and the query has the rights and has unshared the segment. No other range has
-            // the entity, and this one admits it once.
-            place.write((entity, unsafe { Scan::<(Q, F)>::first_item((view, at.row())) }.0));
         }
         GROUP - places.len()
     }
@@ -191,18 +195,37 @@ impl<'q, 'w, Q: Term, F: Filter> IdRange<'q, 'w, Q, F> {
 /// A segment in which an entity has been found. Neighbours in a list mostly lie in the same few.
 struct Bookmark<'w, Q: Term> {
     segment: SegmentId,
-    /// Whether it has dormant entities that the query does not see.
-    hides_some: bool,
+    /// Whether all its living entities match.
+    is_whole: bool,
+    /// All rows of a word if one view serves them, and otherwise none.
+    reached: u64,
     /// It is there once `segment` is one.
     entered: MaybeUninit<Option<Entered<'w, Q>>>,
 }
 
 impl<'w, Q: Term> Bookmark<'w, Q> {
     /// No segment has this number.
-    const NONE: Self = Self { segment: SegmentId::MAX, hides_some: false, entered: MaybeUninit::uninit() };
+    const NONE: Self = Self { segment: SegmentId::MAX, is_whole: false, reached: 0, entered: MaybeUninit::uninit() };
 
+    /// The view of a row that matches, and the matching rows of its word that the view reaches besides.
+    ///
     /// # Safety
     /// As for `Scan::unshare_segment`, unless that has been done.
+    #[inline(always)]
+    unsafe fn find(&mut self, scan: &Scan<'w, Q>, at: Location, is_unshared: bool) -> Option<(Q::View<'w>, u64)> {
+        if self.segment != at.segment() {
+            // SAFETY: as the caller promises.
+            unsafe { self.enter(scan, at.segment(), is_unshared) };
+        }
+        // SAFETY: a segment has been entered.
+        let entered = unsafe { self.entered.assume_init_ref() }.as_ref()?;
+        let matches = if self.is_whole { u64::MAX } else { scan.mask(*entered, at.row() / 64) };
+        let is_match = matches >> (at.row() % 64) & 1 == 1;
+        is_match.then(|| (Q::view::<Start>(entered.terms, at.row()), matches & self.reached))
+    }
+
+    /// # Safety
+    /// As for `find`.
     #[inline(never)]
     unsafe fn enter(&mut self, scan: &Scan<'w, Q>, segment: SegmentId, is_unshared: bool) {
         if !is_unshared {
@@ -210,7 +233,10 @@ impl<'w, Q: Term> Bookmark<'w, Q> {
             unsafe { scan.unshare_segment(segment) };
         }
         let entered = self.entered.write(scan.enter(segment));
-        self.hides_some = entered.is_some_and(|entered| entered.rows.resting > 0) && !scan.scope.includes_dormant;
+        if let Some(Entered { terms, rows }) = *entered {
+            self.is_whole = rows.resting == 0 && Q::is_whole(terms, rows.living);
+            self.reached = if Q::reach(terms) == Reach::Row { 0 } else { u64::MAX };
+        }
         self.segment = segment;
     }
 }

@@ -47,6 +47,12 @@ impl Location {
     pub fn row(self) -> usize {
         self.0 as usize % MAX_ROWS
     }
+
+    /// Tells its word of 64 rows from those of all segments.
+    #[inline(always)]
+    pub fn word(self) -> u32 {
+        self.0 / 64
+    }
 }
 
 #[derive(Clone)]
@@ -106,15 +112,6 @@ impl Directory {
             }
         }
         Some(Location(bits))
-    }
-
-    /// Starts to load what `get` will read.
-    #[inline(always)]
-    pub fn prefetch(&self, entity: Entity) {
-        let offset = entity.id().wrapping_sub(self.first_id) as usize;
-        if let Some(page) = self.window.get(offset / PAGE_IDS) {
-            page.prefetch(offset % PAGE_IDS);
-        }
     }
 
     #[cold]

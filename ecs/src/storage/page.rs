@@ -4,7 +4,6 @@ use std::ops::Range;
 use std::ptr::NonNull;
 
 use super::shared::Shared;
-use crate::dispatch::prefetch;
 
 pub(super) const PAGE_IDS: usize = 4096;
 /// In place of a location. No segment has the number that it would mean.
@@ -60,11 +59,6 @@ impl Page {
     #[inline(always)]
     pub fn live(&self) -> u32 {
         self.live
-    }
-
-    #[inline(always)]
-    pub fn prefetch(&self, place: usize) {
-        prefetch(self.places.cast::<u32>().as_ptr().wrapping_add(place));
     }
 
     /// A location or `ABSENT`. A consecutive page does not know where it ends, so the place must have been given out.

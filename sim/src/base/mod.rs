@@ -10,6 +10,7 @@ pub mod interned;
 pub mod limits;
 pub mod parallel;
 pub mod resources;
+pub(crate) mod search;
 pub(crate) mod sharing;
 pub mod sorting;
 pub mod units;

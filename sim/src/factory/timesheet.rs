@@ -149,8 +149,14 @@ impl Timesheet {
         self.stopped_on = now;
     }
 
-    #[inline]
+    #[inline(always)]
     fn enter(&mut self, now: Tick, status: Status, advances: bool) {
+        if (status, advances) != (self.status, self.advances) {
+            self.change(now, status, advances);
+        }
+    }
+
+    fn change(&mut self, now: Tick, status: Status, advances: bool) {
         if status != self.status {
             self.past.add(self.status, now - self.since);
             self.status = status;
@@ -262,7 +268,9 @@ fn fill_in_timesheets<W: Worker>(
     let fill_in = |entity, (workers, sheets, capacitor, ring, is_disabled): SheetsItem<W>| {
         let ring = ring.map_or(SlotId::NONE, |ring| ring.first_slot);
         let mut is_covered = true;
-        for ((position, sheet), worker) in (0..).zip(sheets).filter(|(_, sheet)| sheet.part == W::PART).zip(workers) {
+        // The sheets of one part lie side by side.
+        let first = sheets.iter().position(|sheet| sheet.part == W::PART).unwrap_or(sheets.len());
+        for ((position, sheet), worker) in (first as u32..).zip(&mut sheets[first..]).zip(workers) {
             let wish = worker.wish(&table, &reader);
             let (status, advances) = outcome(wish, capacitor, is_disabled);
             if ledger.listener.wants(EventKind::NewStatus) && (status != sheet.status || !sheet.is_told) {

@@ -52,6 +52,17 @@ impl Simulation {
         Ok(values)
     }
 
+    /// Does jobs on this simulation's threads, if it is large enough to use them, and gives their results in order. A
+    /// job's own passes stay on its thread.
+    pub(crate) fn side_by_side<J: Send, T: Send>(&self, jobs: Vec<J>, work: impl Fn(J) -> T + Sync) -> Vec<T> {
+        self.threads.run(super::size(&self.world), || {
+            if cogline_ecs::is_serial() {
+                return jobs.into_iter().map(&work).collect();
+            }
+            jobs.into_par_iter().with_max_len(1).map(|job| cogline_ecs::serially(|| work(job))).collect()
+        })
+    }
+
     /// Goes back to a [`fork`](Self::fork), with another seed. Only brains draw on the seed.
     pub fn reset(&mut self, start: &Self, seed: u64) -> Result<(), Error> {
         self.roll_back(start)?;

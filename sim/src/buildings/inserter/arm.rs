@@ -72,14 +72,23 @@ impl Inserter {
     }
 
     /// Whether it can work on this tick, given the energy, and if not, why.
+    #[inline(always)]
     pub fn status(&self, kind: &InserterKind, reader: &SlotReader) -> Status {
         match self.phase {
             ArmPhase::Swinging | ArmPhase::Returning => Status::Working,
             ArmPhase::Holding => Status::OutputFull,
-            ArmPhase::Idle if self.source.is_on_belt() => self.status_at_belt(kind, reader),
-            ArmPhase::Idle if self.can_grab(kind, reader) => Status::Working,
-            ArmPhase::Idle if reader.offers(self.source, kind.filter) => Status::OutputFull,
-            ArmPhase::Idle => Status::NoIngredient(ItemId::NONE),
+            ArmPhase::Idle => self.idle_status(kind, reader),
+        }
+    }
+
+    fn idle_status(&self, kind: &InserterKind, reader: &SlotReader) -> Status {
+        if self.source.is_on_belt() {
+            return self.status_at_belt(kind, reader);
+        }
+        match self.try_grab(kind, reader) {
+            Ok(()) => Status::Working,
+            Err(Shortfall::Room) => Status::OutputFull,
+            Err(Shortfall::Items) => Status::NoIngredient(ItemId::NONE),
         }
     }
 
@@ -179,12 +188,14 @@ impl Inserter {
         self.phase == S::WAITING && S::is_worth_a_bid(self, &kinds[self.kind], scene)
     }
 
+    /// Whether it could take anything from its source, which is no belt, and if not, why.
     #[inline(always)]
-    fn can_grab(&self, kind: &InserterKind, reader: &SlotReader) -> bool {
+    fn try_grab(&self, kind: &InserterKind, reader: &SlotReader) -> Result<(), Shortfall> {
         if self.grabs_what_fits(kind) {
-            return reader.choose(self.source, self.target, kind.filter, 1).is_ok();
+            return reader.choose(self.source, self.target, kind.filter, 1).map(drop);
         }
-        self.appetite(kind, reader).choose(self.source).is_some()
+        let shortfall = || if reader.offers(self.source, kind.filter) { Shortfall::Room } else { Shortfall::Items };
+        self.appetite(kind, reader).choose(self.source).map(drop).ok_or_else(shortfall)
     }
 
     /// Whether its grab is the plain one, from slots and for slots.
@@ -360,7 +371,7 @@ impl Step for GrabStep {
     #[inline(always)]
     fn is_worth_a_bid(inserter: &Inserter, kind: &InserterKind, scene: &Scene) -> bool {
         if inserter.grabs_what_fits(kind) {
-            inserter.can_grab(kind, &scene.slots)
+            inserter.try_grab(kind, &scene.slots).is_ok()
         } else {
             inserter.can_collect(kind, scene)
         }
@@ -447,11 +458,13 @@ impl Worker for Inserter {
     const PART: Part = Part::Inserter;
     type Table = InserterKinds;
 
+    #[inline(always)]
     fn wish(&self, kinds: &InserterKinds, reader: &SlotReader) -> (Status, Power) {
         let kind = &kinds[self.kind];
         (self.status(kind, reader), kind.power)
     }
 
+    #[inline(always)]
     fn watch(&self, wish: Status, _: SlotId, slots: &Slots) -> bool {
         let (source, target) = (self.source.ring, self.target.ring);
         match wish {

@@ -21,11 +21,13 @@ impl Worker for Assembler {
     const PART: Part = Part::Assembler;
     type Table = MachineKinds;
 
+    #[inline(always)]
     fn wish(&self, kinds: &MachineKinds, reader: &SlotReader) -> (Status, Power) {
         let kind = &kinds[self.craft.kind];
         (self.craft.status(kind, reader.slots), kind.power)
     }
 
+    #[inline(always)]
     fn watch(&self, wish: Status, ring: SlotId, slots: &Slots) -> bool {
         watch_status(&self.craft, Self::PART, wish, ring, slots)
     }
@@ -46,11 +48,13 @@ impl Worker for Furnace {
     const PART: Part = Part::Furnace;
     type Table = MachineKinds;
 
+    #[inline(always)]
     fn wish(&self, kinds: &MachineKinds, reader: &SlotReader) -> (Status, Power) {
         let kind = &kinds[self.craft.kind];
         (self.craft.status(kind, reader.slots), kind.power)
     }
 
+    #[inline(always)]
     fn watch(&self, wish: Status, ring: SlotId, slots: &Slots) -> bool {
         watch_status(&self.craft, Self::PART, wish, ring, slots)
     }

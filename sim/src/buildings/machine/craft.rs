@@ -81,12 +81,14 @@ impl Craft {
     }
 
     /// Whether it can work on this tick, given the energy, and if not, why.
+    #[inline(always)]
     pub fn status(&self, kind: &MachineKind, slots: &Slots) -> Status {
+        if self.is_crafting() { Status::Working } else { self.status_at_rest(kind, slots) }
+    }
+
+    fn status_at_rest(&self, kind: &MachineKind, slots: &Slots) -> Status {
         let latest = kind.plan(self.ingredient);
         let finished = latest.filter(|_| self.phase == CraftPhase::Finished);
-        if self.is_crafting() {
-            return Status::Working;
-        }
         if finished.is_some_and(|plan| !self.has_room(plan, slots)) {
             return Status::OutputFull;
         }
@@ -161,7 +163,7 @@ impl Craft {
         }
     }
 
-    #[inline(always)]
+    #[inline(never)]
     pub(super) fn work(
         &mut self,
         kind: &MachineKind,
@@ -198,20 +200,21 @@ impl Craft {
     ) -> Option<Exact> {
         let mut finished = kind.plan(self.ingredient).filter(|_| self.phase != CraftPhase::Idle);
         for run in 1.. {
+            let mut restarted = None;
             if let Some(plan) = finished {
                 self.phase = CraftPhase::Finished;
-                if !self.has_room(plan, writer.slots) {
-                    return None;
-                }
+                let restarts = self.outlook(plan, writer.slots)? && self.keeps_to(plan, kind, writer.slots);
                 match &plan.bonus {
-                    None => self.deliver(plan, ring, writer),
+                    None => {
+                        self.deliver(plan, restarts, ring, writer);
+                        restarted = restarts.then_some(plan);
+                    }
                     Some(bonus) => self.deliver_bonus(plan, bonus, 1, ring, writer, tallies.as_deref_mut()),
                 }
                 writer.ledger.listener.crafted(entity, plan.recipe, 1);
             }
             self.phase = CraftPhase::Idle;
-            let plan = self.next_plan(kind, writer.slots, None)?;
-            self.take_ingredients(plan, ring, writer);
+            let plan = restarted.or_else(|| self.start(kind, ring, writer))?;
             if run == RUNS_IN_A_TICK {
                 start = Exact::at(limit);
             } else if plan.ingredient != self.ingredient {
@@ -320,8 +323,15 @@ impl Craft {
     fn pick_plan<'a>(&self, kind: &'a MachineKind, slots: &Slots, finished: Option<&Plan>) -> Option<&'a Plan> {
         let input = &slots[self.first_slot];
         let own = (input.count() > 0).then(|| input.item());
-        let mut plans = own.iter().chain(&kind.stored_ingredients).filter_map(|&item| kind.plan(item));
-        plans.find(|plan| self.missing(plan, slots, finished).is_none())
+        let mut stored = kind.stored_ingredients.iter().copied();
+        let mut next = own.or_else(|| stored.next());
+        while let Some(item) = next {
+            if let Some(plan) = kind.plan(item).filter(|plan| self.missing(plan, slots, finished).is_none()) {
+                return Some(plan);
+            }
+            next = stored.next();
+        }
+        None
     }
 
     /// The first ingredient of which there is too little.
@@ -346,23 +356,50 @@ impl Craft {
         true
     }
 
+    /// For a finished craft: `None` if its products do not fit, and otherwise whether the ingredients of another will be
+    /// there once they are delivered.
     #[inline(always)]
-    fn deliver(&self, plan: &Plan, ring: SlotId, writer: &SlotWriter) {
+    fn outlook(&self, plan: &Plan, slots: &Slots) -> Option<bool> {
+        let mut has_ingredients = true;
+        for (port, slot) in plan.ports(self.places(), slots) {
+            if !port.has_room(slot) {
+                return None;
+            }
+            has_ingredients &= port.has_ingredient(slot, port.gives);
+        }
+        Some(has_ingredients)
+    }
+
+    /// Whether it is sure to pick this plan again, given the ingredients.
+    #[inline(always)]
+    fn keeps_to(&self, plan: &Plan, kind: &MachineKind, slots: &Slots) -> bool {
+        !kind.picks || slots[self.first_slot].count() > 0 && slots[self.first_slot].item() == plan.ingredient
+    }
+
+    /// Delivers a craft's products. If it `restarts`, takes the ingredients of the next in the same walk.
+    #[inline(always)]
+    fn deliver(&self, plan: &Plan, restarts: bool, ring: SlotId, writer: &SlotWriter) {
         for (port, slot) in plan.ports(self.places(), writer.slots) {
             if port.gives > 0 {
                 writer.assign(slot, port.item, port.capacity);
                 writer.produce(ring, slot, port.gives);
             }
+            if restarts && port.takes > 0 {
+                writer.consume(ring, slot, port.takes);
+            }
         }
     }
 
+    /// Takes the ingredients of the next craft, if they are there, and gives its plan.
     #[inline(always)]
-    fn take_ingredients(&self, plan: &Plan, ring: SlotId, writer: &SlotWriter) {
+    fn start<'a>(&self, kind: &'a MachineKind, ring: SlotId, writer: &SlotWriter) -> Option<&'a Plan> {
+        let plan = self.next_plan(kind, writer.slots, None)?;
         for (port, slot) in plan.ports(self.places(), writer.slots) {
             if port.takes > 0 {
                 writer.consume(ring, slot, port.takes);
             }
         }
+        Some(plan)
     }
 
     #[inline(always)]

@@ -17,6 +17,7 @@ use super::plan::{CraftTime, Plan, SlotUse};
 use crate::base::content::{Amount, CategoryId, Content, ItemId, RecipeId};
 use crate::base::error::Error;
 use crate::base::interned::Interned;
+use crate::base::search::find_sorted;
 use crate::base::units::{Power, Ratio};
 use crate::factory::slots::{Admission, FilterObject, NewRing, SlotFilter, SlotFilters, SlotId, buffered_crafts};
 
@@ -152,7 +153,7 @@ impl MachineKind {
             return self.plans.first();
         }
         let plans = self.loan.as_ref().map_or(&self.plans, |loan| &loan.plans);
-        plans.binary_search_by_key(&ingredient, |plan| plan.ingredient).ok().map(|found| &plans[found])
+        find_sorted(plans, ingredient, |plan| plan.ingredient)
     }
 
     fn assembler(key: &Key, recipe: RecipeId, content: &Content) -> Self {

@@ -2,8 +2,6 @@
 //!
 //! A machine touches only its own entity's ring and capacitor, so entities are split freely among threads.
 
-use std::cell::Cell;
-
 use cogline_ecs::{All, Entity, Has, OneOf, Query, Res, ResMut, Scratch, Without};
 
 use super::bonus::Tallies;
@@ -150,9 +148,12 @@ pub(super) fn produce(
                 )
             },
         );
-        at_work.par_for_each(|(machines, entity)| {
-            pass.work(entity, machines, &pass.slots.writer(), &mut Bookings::new(None, &shared.alarms));
-        });
+        at_work.par_for_each(
+            #[inline(never)]
+            |(machines, entity)| {
+                pass.work(entity, machines, &pass.slots.writer(), &mut Bookings::new(None, &shared.alarms));
+            },
+        );
     }
     rounds.end(&mut resources.slots.alarms);
     Ok(())
@@ -168,7 +169,7 @@ struct Production<'a> {
 
 impl Production<'_> {
     /// Lets an entity's machines work, and sets its alarms.
-    #[inline(never)]
+    #[inline(always)]
     fn work(&self, entity: Entity, item: ProducerItem, writer: &SlotWriter, bookings: &mut Bookings) {
         let ((_, (assemblers, furnaces), capacitor), &Ring { first_slot: ring }, has_burner, mut tallies) = item;
         let slots = self.slots.slots;
@@ -185,7 +186,7 @@ impl Production<'_> {
                 continue;
             }
             let awaited_before = craft.awaited();
-            has_worked = has_worked || craft.has_work(kind, slots, supply.capacitor.map(Cell::get).as_ref(), self.now);
+            has_worked = has_worked || craft.is_crafting() || craft.has_work(kind, slots, None, self.now);
             if has_worked {
                 craft.work(kind, entity, ring, writer, &supply, tallies.as_deref_mut());
             }
@@ -213,6 +214,7 @@ impl Production<'_> {
     }
 
     /// Whether a machine that waits need not any more, after what a later one of its entity has done to the store.
+    #[inline(always)]
     fn can_go_on(&self, craft: &Craft) -> bool {
         let slots = self.slots.slots;
         !craft.is_crafting()

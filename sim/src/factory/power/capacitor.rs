@@ -30,9 +30,8 @@ pub(crate) struct Capacitor {
 
 impl Capacitor {
     const OFF_GRID: u32 = u32::MAX;
-    /// Below this many watts, a float holds a loss before its division exactly, and the quotient is further from the
-    /// next whole number than rounding can move it.
-    const EXACT_IN_FLOATS: u64 = 1 << 28;
+    /// Below this many watts, a loss is worked out in 64 bits.
+    const MODEST: u64 = 1 << 31;
 
     /// The capacitor of an entity on this grid, or of one that has only burners.
     pub fn new(grid: Option<GridId>) -> Self {
@@ -84,13 +83,13 @@ impl Capacitor {
     /// It has no branch on whether the entity works, which in a shortage would be mispredicted for many.
     #[inline(always)]
     fn fall_behind(&mut self, energy: Energy) {
-        let wanted = self.demand.0.saturating_sub(self.drain.0);
-        let lacking = wanted.min(self.demand.0.saturating_sub(energy.0));
-        self.just_lost = if wanted < Self::EXACT_IN_FLOATS {
-            // A float divides several times as fast. One that wants nothing divides nothing by one.
-            let divisor = wanted.max(1) as i64;
-            let dividend = ((lacking as i64) << WorkTime::FRACTION_BITS) + divisor - 1;
-            (dividend as f64 / divisor as f64) as u32
+        let demand = self.demand.0.max(self.drain.0);
+        // One that wants nothing divides nothing by one.
+        let wanted = (demand - self.drain.0).max(1);
+        let lacking = demand - energy.0.max(self.drain.0).min(demand);
+        self.just_lost = if wanted < Self::MODEST {
+            // This rounds up. The high term is cut off again; without it, a division would branch on its length.
+            (((wanted << u32::BITS) + (lacking << WorkTime::FRACTION_BITS) + wanted - 1) / wanted) as u32
         } else {
             (u128::from(lacking) << WorkTime::FRACTION_BITS).div_ceil(wanted.into()) as u32
         };
@@ -220,7 +219,7 @@ mod tests {
 
     #[test]
     fn the_time_lost_is_the_share_that_is_lacking_rounded_up() {
-        let edge = Capacitor::EXACT_IN_FLOATS;
+        let edge = Capacitor::MODEST;
         for wanted in [1, 3, 13_000, (1 << 24) + 1, edge - 3, edge - 1, edge, u64::MAX - 7] {
             let near_ends = (0..300).flat_map(|step| [step, wanted.saturating_sub(step), wanted / 300 * step]);
             for given in near_ends.filter(|&given| given <= wanted) {

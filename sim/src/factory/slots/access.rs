@@ -17,6 +17,7 @@ use super::slot::Slot;
 use super::writers::WriterId;
 use crate::base::content::{Content, FilterId, ItemId};
 use crate::base::resources::Resources;
+use crate::base::search::find_sorted;
 use crate::factory::alarms::SlotChange;
 use crate::factory::catalog::Catalog;
 
@@ -142,8 +143,7 @@ impl<'a> SlotReader<'a> {
                 }
             }
             FilterObject::Choice { admissions, outputs } => {
-                let Ok(found) = admissions.binary_search_by_key(&item, |admission| admission.item) else { return 0 };
-                let admission = &admissions[found];
+                let Some(admission) = find_sorted(admissions, item, |admission| admission.item) else { return 0 };
                 let mut outputs = self.slots.ring(slot.next).take(*outputs as usize);
                 let suits = outputs.all(|output| output.count() == 0 || admission.products.contains(&output.item()));
                 if suits { admission.limit } else { 0 }
@@ -505,7 +505,7 @@ impl SlotWriter<'_> {
         let (ring, role) = (target.ring, self.role(slot));
         target.remember(slot, role);
         if role == Role::Sink {
-            self.ledger.receive(slot.id, item, count.into());
+            self.ledger.receive(slot.id, item, count);
         } else {
             if slot.count() == 0 {
                 slot.set_item(item, limit);

@@ -68,12 +68,13 @@ impl Slots {
         })
     }
 
-    /// Starts to load a slot and the next few.
+    /// Starts to load a slot and the next four or five, which covers most rings.
     #[inline(always)]
     pub fn prefetch(&self, slot: SlotId) {
         let first = self.slots.as_ptr().wrapping_add(slot.index());
-        prefetch(first);
-        prefetch(first.wrapping_byte_add(64));
+        for ahead in [0, 2, 4] {
+            prefetch(first.wrapping_add(ahead));
+        }
     }
 
     /// Makes room for so many more, so that the array is not copied as it grows.

@@ -1,13 +1,13 @@
 //! The books: how many of each item have come and gone, and what each sink has received.
 
 use std::collections::BTreeMap;
-use std::sync::atomic::{AtomicU16, AtomicU64, Ordering::Relaxed};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use ahash::AHashMap;
 use cogline_ecs::Resource;
 use serde::{Deserialize, Serialize};
 
+use super::accounts::{Accounts, Receipts};
 use super::id::SlotId;
 use crate::base::content::ItemId;
 use crate::base::counters::Counters;
@@ -30,67 +30,12 @@ pub struct ItemTotals {
     pub consumed: u64,
 }
 
-/// What one sink or drain has received, in order of item.
-pub(crate) type Receipts = Vec<(ItemId, u64)>;
-
-pub(crate) fn add_receipt(receipts: &mut Receipts, item: ItemId, count: u64) {
-    match receipts.binary_search_by_key(&item, |&(item, _)| item) {
-        Ok(found) => receipts[found].1 = receipts[found].1.wrapping_add(count),
-        Err(place) => receipts.insert(place, (item, count)),
-    }
-}
-
-/// The receipts of one sink. One thread at a time drops into a ring, so loads and stores do, and the lock is never
-/// waited for.
-#[derive(Debug, Default)]
-struct Account {
-    /// Most sinks get one item, so a run of one is counted here.
-    latest_item: AtomicU16,
-    latest_count: AtomicU64,
-    earlier: Mutex<Receipts>,
-}
-
-impl Account {
-    #[inline]
-    fn add(&self, item: ItemId, count: u64) {
-        if self.latest_item.load(Relaxed) != item.0 {
-            self.add_latest_to(&mut self.earlier());
-            self.latest_item.store(item.0, Relaxed);
-            self.latest_count.store(0, Relaxed);
-        }
-        self.latest_count.store(self.latest_count.load(Relaxed).wrapping_add(count), Relaxed);
-    }
-
-    fn receipts(&self) -> Receipts {
-        let mut receipts = self.earlier().clone();
-        self.add_latest_to(&mut receipts);
-        receipts
-    }
-
-    fn add_latest_to(&self, receipts: &mut Receipts) {
-        if let count @ 1.. = self.latest_count.load(Relaxed) {
-            add_receipt(receipts, ItemId(self.latest_item.load(Relaxed)), count);
-        }
-    }
-
-    fn earlier(&self) -> MutexGuard<'_, Receipts> {
-        self.earlier.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-}
-
-impl From<Receipts> for Account {
-    fn from(receipts: Receipts) -> Self {
-        Self { earlier: receipts.into(), ..Self::default() }
-    }
-}
-
 #[derive(Resource, Debug, Serialize, Deserialize)]
 #[resource(name = "ledger")]
 #[serde(from = "Entries", into = "Entries")]
 pub(crate) struct Ledger {
     totals: Counters,
-    /// By the sink's slot.
-    receipts: AHashMap<SlotId, Account>,
+    accounts: Accounts,
     /// It is here because all that moves items has the ledger at hand. It is neither saved nor hashed.
     pub listener: Listener,
     /// By the source's slot, what it has given. It is kept only while statuses are tracked, and is not saved.
@@ -99,12 +44,18 @@ pub(crate) struct Ledger {
 
 impl Ledger {
     pub fn new() -> Self {
-        Self { totals: Counters::new(0), receipts: AHashMap::default(), listener: Listener::default(), meters: None }
+        Self { totals: Counters::new(0), accounts: Accounts::default(), listener: Listener::default(), meters: None }
     }
 
     /// Makes room for the totals of this many items.
     pub fn fit(&mut self, items: usize) {
         self.totals.grow(items * COLUMNS);
+    }
+
+    /// Readies one that has been loaded, in a world with so many items and slots.
+    pub fn restore(&mut self, items: usize, slots: usize) {
+        self.fit(items);
+        self.accounts.restore(slots);
     }
 
     pub fn totals(&self, item: ItemId) -> ItemTotals {
@@ -116,15 +67,15 @@ impl Ledger {
     }
 
     pub fn received(&self, sink: SlotId) -> Receipts {
-        self.receipts.get(&sink).map_or_else(Vec::new, Account::receipts)
+        self.accounts.of(sink)
     }
 
     pub fn open_account(&mut self, sink: SlotId) {
-        self.receipts.insert(sink, Account::default());
+        self.accounts.open(sink);
     }
 
     pub fn close_account(&mut self, sink: SlotId) {
-        self.receipts.remove(&sink);
+        self.accounts.close(sink);
     }
 
     /// Starts to count what these sources give, or stops counting.
@@ -164,11 +115,10 @@ impl Ledger {
         self.totals.add(item.index() * COLUMNS + CONSUMED, count);
     }
 
-    pub(super) fn receive(&self, sink: SlotId, item: ItemId, count: u64) {
-        self.consume(item, count);
-        if let Some(account) = self.receipts.get(&sink) {
-            account.add(item, count);
-        }
+    #[inline]
+    pub(super) fn receive(&self, sink: SlotId, item: ItemId, count: u16) {
+        self.consume(item, count.into());
+        self.accounts.add(sink, item, count);
     }
 
     pub(super) fn prepare(&mut self) {
@@ -178,10 +128,9 @@ impl Ledger {
 
 impl Clone for Ledger {
     fn clone(&self) -> Self {
-        let receipts = self.receipts.iter().map(|(&sink, account)| (sink, account.receipts().into())).collect();
         let copy = |(&source, meter): (&SlotId, &AtomicU64)| (source, meter.load(Relaxed).into());
         let meters = self.meters.as_ref().map(|meters| meters.iter().map(copy).collect());
-        Self { totals: self.totals.clone(), receipts, listener: self.listener.clone(), meters }
+        Self { totals: self.totals.clone(), accounts: self.accounts.clone(), listener: self.listener.clone(), meters }
     }
 }
 
@@ -197,8 +146,7 @@ impl From<Ledger> for Entries {
         let items = (0..ledger.totals.len() / COLUMNS).map(|index| ItemId(index as u16));
         let items =
             items.map(|item| (item, ledger.totals(item))).filter(|(_, totals)| *totals != ItemTotals::default());
-        let received = ledger.receipts.iter().map(|(&sink, account)| (sink, account.receipts()));
-        Self { items: items.collect(), received: received.collect() }
+        Self { items: items.collect(), received: ledger.accounts.all() }
     }
 }
 
@@ -211,7 +159,7 @@ impl From<Entries> for Ledger {
             ledger.produce(item, totals.produced);
             ledger.consume(item, totals.consumed);
         }
-        ledger.receipts = entries.received.into_iter().map(|(sink, receipts)| (sink, receipts.into())).collect();
+        ledger.accounts = entries.received.into();
         ledger
     }
 }

@@ -4,6 +4,7 @@
 //! of it is said by the slot's filter, so whatever moves items need know nothing of chests or machines.
 
 mod access;
+mod accounts;
 mod array;
 mod bells;
 mod exhausted;
@@ -18,11 +19,12 @@ mod slot;
 mod writers;
 
 pub(crate) use self::access::{End, Hand, Shortfall, SlotPass, SlotReader, SlotResources, SlotWriter, with_slots};
+pub(crate) use self::accounts::{Receipts, add_receipt};
 pub(crate) use self::array::{NewRing, Slots};
 pub(crate) use self::filter::{Admission, FilterObject, Role, SlotFilter, SlotFilters, buffered_crafts};
 pub(crate) use self::id::SlotId;
 pub use self::ledger::ItemTotals;
-pub(crate) use self::ledger::{Ledger, Receipts, add_receipt};
+pub(crate) use self::ledger::Ledger;
 pub(crate) use self::neighbourhood::Neighbourhood;
 pub(crate) use self::ring::{Ring, Store, ring_of};
 pub(crate) use self::slot::Slot;

@@ -164,10 +164,8 @@ impl Evidence<'_> {
         let suspects = Tracer::run(&graph, grouped, period, &goals.iter().map(|goal| goal.recipe).collect::<Vec<_>>());
         let (ties, suspects): (Vec<_>, Vec<_>) = suspects.into_iter().partition(|suspect| suspect.is_tied);
         let trials = run.and_then(|run| Trials::new(simulation, grouped, &goals, run, suspects.len()));
-        let verdicts = match trials {
-            Some(trials) => try_all(&suspects, &ties, &trials),
-            None => likeliest(&suspects).map(|suspect| (suspect, None)).collect(),
-        };
+        let verdicts = trials.and_then(|trials| try_all(&suspects, &ties, trials));
+        let verdicts = verdicts.unwrap_or_else(|| likeliest(&suspects).map(|suspect| (suspect, None)).collect());
         verdicts.into_iter().take(MOST_CAUSES).map(|(suspect, gain)| describe(suspect, gain, simulation)).collect()
     }
 }
@@ -180,9 +178,13 @@ fn likeliest(suspects: &[Suspect]) -> impl Iterator<Item = &Suspect> {
 
 /// The suspects whose relief gains something, and then those that there was no time to try. In a well-balanced factory
 /// no one change gains anything, and then all are tried together with their `ties`.
-fn try_all<'s>(suspects: &'s [Suspect], ties: &'s [Suspect], trials: &Trials) -> Vec<(&'s Suspect, Option<Gain>)> {
+fn try_all<'s>(
+    suspects: &'s [Suspect],
+    ties: &'s [Suspect],
+    mut trials: Trials,
+) -> Option<Vec<(&'s Suspect, Option<Gain>)>> {
     let (tried, untried) = suspects.split_at(trials.count);
-    let results: Vec<_> = tried.iter().map(|suspect| (suspect, trials.measure(&[suspect]))).collect();
+    let results: Vec<_> = tried.iter().zip(trials.measure_each(tried)?).collect();
     let mut gaining: Vec<_> = results
         .iter()
         .filter_map(|(suspect, result)| Some((*suspect, result.as_ref().filter(|it| it.1 > 0.0)?)))
@@ -192,7 +194,10 @@ fn try_all<'s>(suspects: &'s [Suspect], ties: &'s [Suspect], trials: &Trials) ->
     if verdicts.is_empty() {
         let likely: Vec<_> = likeliest(tried).collect();
         let together: Vec<_> = likely.iter().copied().chain(ties).collect();
-        let joint = (together.len() > 1).then(|| trials.measure(&together)).flatten().filter(|&(_, score)| score > 0.0);
+        let joint = (together.len() > 1)
+            .then(|| trials.measure_together(&together))
+            .flatten()
+            .filter(|&(_, score)| score > 0.0);
         let gain_of =
             |(suspect, alone): (&'s Suspect, Option<(Gain, f64)>)| (suspect, joint.clone().or(alone).map(|it| it.0));
         verdicts.extend(results.into_iter().take(likely.len()).map(gain_of));
@@ -201,7 +206,7 @@ fn try_all<'s>(suspects: &'s [Suspect], ties: &'s [Suspect], trials: &Trials) ->
         }
     }
     verdicts.extend(untried.iter().filter(|suspect| !suspect.is_doubtful).map(|suspect| (suspect, None)));
-    verdicts
+    Some(verdicts)
 }
 
 fn describe(suspect: &Suspect, gain: Option<Gain>, simulation: &Simulation) -> Cause {

@@ -85,8 +85,8 @@ pub(super) struct Trials<'a> {
 }
 
 impl<'a> Trials<'a> {
-    /// `None` if the factory is too large to try anything on, has hardly run, or cannot go on. `run` is how long it has run, which is about
-    /// how long its buffers may take to empty.
+    /// `None` if the factory is too large to try anything on, or has hardly run. `run` is how long it has run, which is
+    /// about how long its buffers may take to empty.
     pub fn new(
         simulation: &'a Simulation,
         grouped: &StatusGroups,
@@ -102,17 +102,30 @@ impl<'a> Trials<'a> {
         if count == 0 || goals.is_empty() {
             return None;
         }
-        let mut trials = Self { simulation, goals, length, count: count as usize, unchanged: Vec::new() };
-        trials.unchanged = trials.settled_rates(&[]).ok()?;
-        Some(trials)
+        Some(Self { simulation, goals, length, count: count as usize, unchanged: Vec::new() })
+    }
+
+    /// Runs a fork with no change and one for each of these suspects, side by side, and gives what each gains. `None`
+    /// if the factory cannot go on.
+    pub fn measure_each(&mut self, suspects: &[Suspect]) -> Option<Vec<Option<(Gain, f64)>>> {
+        let changes = std::iter::once(Vec::new()).chain(suspects.iter().map(|suspect| vec![suspect]));
+        let forks = changes.map(|suspects| (self.simulation.fork(), suspects)).collect();
+        let length = self.length;
+        let mut rates = self.simulation.side_by_side(forks, |(fork, suspects)| settled_rates(fork?, &suspects, length));
+        self.unchanged = rates.remove(0).ok()?;
+        Some(rates.into_iter().map(|changed| self.gain(&changed.ok()?, false)).collect())
+    }
+
+    /// What some suspects gain together, after [`measure_each`](Self::measure_each).
+    pub fn measure_together(&self, suspects: &[&Suspect]) -> Option<(Gain, f64)> {
+        self.gain(&settled_rates(self.simulation.fork().ok()?, suspects, self.length).ok()?, true)
     }
 
     /// The gain in the goal that gains most, and a score of the gains and losses of all.
-    pub fn measure(&self, suspects: &[&Suspect]) -> Option<(Gain, f64)> {
+    fn gain(&self, changed: &[Rates], is_joint: bool) -> Option<(Gain, f64)> {
         /// A rare product, whose count is mostly chance, would otherwise always seem to gain most.
         const FEW_ITEMS: f64 = 20.0;
-        let changed = self.settled_rates(suspects).ok()?;
-        let rates = |goal: &Goal| [&self.unchanged, &changed].map(|rates| goal.per_minute(rates));
+        let rates = |goal: &Goal| [&self.unchanged, changed].map(|rates| goal.per_minute(rates));
         let share_beyond = |goal: &Goal, items: f64| {
             let [before, after] = rates(goal);
             (after - before) / (before.max(after) + items * MINUTE as f64 / self.length.0 as f64)
@@ -126,32 +139,32 @@ impl<'a> Trials<'a> {
             item: self.simulation.content()[best.item].name.clone(),
             before_per_minute,
             after_per_minute,
-            is_joint: suspects.len() > 1,
+            is_joint,
         };
         Some((gain, self.goals.iter().map(share).filter(|share| share.abs() >= LEAST_GAIN).sum()))
     }
+}
 
-    fn settled_rates(&self, suspects: &[&Suspect]) -> Result<Vec<Rates>, Error> {
-        let reliefs: Vec<_> = suspects.iter().map(|suspect| &suspect.relief).collect();
-        let mut fork = self.simulation.fork()?;
-        fork.track_status(false);
-        let copies: Vec<_> = reliefs.iter().map(|relief| all_copies(&fork, relief.entities())).collect();
-        let mut hastened = Vec::new();
-        for (relief, copies) in reliefs.iter().zip(&copies) {
-            relief.begin(&mut fork, copies)?;
-            hastened.extend(copies.iter().filter(|_| matches!(relief, Relief::Hasten(_))));
-        }
-        hastened.sort_unstable();
-        hastened.dedup();
-        fork.hasten(&hastened);
-        restart_grids(&mut fork, suspects)?;
-        let mut settler = Settler::new(&fork, self.length);
-        loop {
-            reliefs.iter().zip(&copies).for_each(|(relief, copies)| relief.keep_up(&mut fork, copies));
-            fork.step(settler.ticks_to_look(fork.tick()))?;
-            if matches!(settler.look(&fork), Progress::Settled | Progress::Done) {
-                return Ok(settler.rates);
-            }
+/// Relieves some suspects on a fork, and runs it until its rates settle, for `length` at most.
+fn settled_rates(mut fork: Simulation, suspects: &[&Suspect], length: Tick) -> Result<Vec<Rates>, Error> {
+    let reliefs: Vec<_> = suspects.iter().map(|suspect| &suspect.relief).collect();
+    fork.track_status(false);
+    let copies: Vec<_> = reliefs.iter().map(|relief| all_copies(&fork, relief.entities())).collect();
+    let mut hastened = Vec::new();
+    for (relief, copies) in reliefs.iter().zip(&copies) {
+        relief.begin(&mut fork, copies)?;
+        hastened.extend(copies.iter().filter(|_| matches!(relief, Relief::Hasten(_))));
+    }
+    hastened.sort_unstable();
+    hastened.dedup();
+    fork.hasten(&hastened);
+    restart_grids(&mut fork, suspects)?;
+    let mut settler = Settler::new(&fork, length);
+    loop {
+        reliefs.iter().zip(&copies).for_each(|(relief, copies)| relief.keep_up(&mut fork, copies));
+        fork.step(settler.ticks_to_look(fork.tick()))?;
+        if matches!(settler.look(&fork), Progress::Settled | Progress::Done) {
+            return Ok(settler.rates);
         }
     }
 }

@@ -18,7 +18,8 @@ pub(crate) fn restore(world: &mut World) -> Result<(), Error> {
     let content = &world.expect_resource::<Catalog>().content;
     let items = content.items().len();
     let demand = Demand::new(content.grids().len());
-    world.expect_resource_mut::<Ledger>().fit(items);
+    let slots = world.expect_resource::<Slots>().all().len();
+    world.expect_resource_mut::<Ledger>().restore(items, slots);
     world.query_filtered::<&Capacitor, Without<Disabled>>().for_each(|capacitor| demand.connect(capacitor));
     world.insert_resource(demand);
     world.insert_resource(Balances::new());
