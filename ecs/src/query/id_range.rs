@@ -158,37 +158,34 @@ impl<'q, 'w, Q: Term, F: Filter> IdRange<'q, 'w, Q, F> {
         found: &mut [MaybeUninit<(Entity, Q::Item<'q>)>; GROUP],
     ) -> usize {
         let scan = self.scan;
-        let directory = &scan.scope.world.storage.directory;
-        let mut located = [const { MaybeUninit::uninit() }; GROUP];
-        let living = entities.iter().filter_map(|&entity| Some((entity, directory.get(entity)?)));
-        let count = living.zip(&mut located).map(|(stop, place)| place.write(stop)).count();
-        // SAFETY: so many have been written.
-        let mut stops = located[..count].iter().map(|stop| unsafe { stop.assume_init() });
-        let mut places = found.iter_mut();
-        let mut upcoming = stops.next();
-        while let Some((mut entity, mut at)) = upcoming {
-            upcoming = stops.next();
-            let bookmark = &mut self.bookmarks[at.segment() as usize % BOOKMARKS];
+        let mut locations = [const { MaybeUninit::uninit() }; GROUP];
+        let locations = scan.scope.world.storage.directory.locate(entities, &mut locations);
+        let (mut next, mut count) = (0, 0);
+        while let Some(&first) = locations.get(next) {
+            let bookmark = &mut self.bookmarks[first.segment() as usize % BOOKMARKS];
             // SAFETY: the query has the rights. A segment of which an item is alive has been unshared before.
-            let Some((view, matches)) = (unsafe { bookmark.find(scan, at, self.is_unshared) }) else { continue };
-            let word = at.word();
-            for place in &mut places {
+            let Some((view, matches)) = (unsafe { bookmark.find(scan, first, self.is_unshared) }) else {
+                next += 1;
+                continue;
+            };
+            let mut row = first.row();
+            loop {
                 if LOOKS_AHEAD {
-                    <(Q, F)>::prefetch(view, at.row());
+                    <(Q, F)>::prefetch(view, row);
                 }
                 // SAFETY: the row matches and the view reaches it. The query has the rights and has unshared the
                 // segment. No other range has the entity, and this one admits it once.
-                place.write((entity, unsafe { Scan::<(Q, F)>::first_item((view, at.row())) }.0));
+                let (item, _) = unsafe { Scan::<(Q, F)>::first_item((view, row)) };
+                found[count % GROUP].write((entities[next], item));
+                (next, count) = (next + 1, count + 1);
                 // Neighbours in the list often lie in one word, and then share the view.
-                match upcoming {
-                    Some(next @ (_, near)) if near.word() == word && matches >> (near.row() % 64) & 1 == 1 => {
-                        ((entity, at), upcoming) = (next, stops.next());
-                    }
+                match locations.get(next) {
+                    Some(at) if at.word() == first.word() && matches >> (at.row() % 64) & 1 == 1 => row = at.row(),
                     _ => break,
                 }
             }
         }
-        GROUP - places.len()
+        count
     }
 }
 
@@ -204,7 +201,7 @@ struct Bookmark<'w, Q: Term> {
 }
 
 impl<'w, Q: Term> Bookmark<'w, Q> {
-    /// No segment has this number.
+    /// No location has this number.
     const NONE: Self = Self { segment: SegmentId::MAX, is_whole: false, reached: 0, entered: MaybeUninit::uninit() };
 
     /// The view of a row that matches, and the matching rows of its word that the view reaches besides.
@@ -228,11 +225,12 @@ impl<'w, Q: Term> Bookmark<'w, Q> {
     /// As for `find`.
     #[inline(never)]
     unsafe fn enter(&mut self, scan: &Scan<'w, Q>, segment: SegmentId, is_unshared: bool) {
-        if !is_unshared {
+        let exists = segment != Location::NOWHERE.segment();
+        if exists && !is_unshared {
             // SAFETY: as the caller promises.
             unsafe { scan.unshare_segment(segment) };
         }
-        let entered = self.entered.write(scan.enter(segment));
+        let entered = self.entered.write(if exists { scan.enter(segment) } else { None });
         if let Some(Entered { terms, rows }) = *entered {
             self.is_whole = rows.resting == 0 && Q::is_whole(terms, rows.living);
             self.reached = if Q::reach(terms) == Reach::Row { 0 } else { u64::MAX };

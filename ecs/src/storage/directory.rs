@@ -4,7 +4,7 @@
 //! and its last entities join one hash map, so memory follows the living and a lookup is O(1) either way.
 
 use std::collections::HashMap;
-use std::mem;
+use std::mem::{self, MaybeUninit};
 
 use super::page::{ABSENT, PAGE_IDS, Page};
 use super::shared::Shared;
@@ -32,6 +32,8 @@ pub(crate) struct Location(u32);
 
 impl Location {
     pub const MAX_SEGMENTS: usize = (u32::MAX >> ROW_BITS) as usize;
+    /// Stands for an entity that does not live. No segment has its number.
+    pub const NOWHERE: Self = Self(ABSENT);
 
     #[inline(always)]
     pub fn new(segment: SegmentId, row: usize) -> Self {
@@ -112,6 +114,25 @@ impl Directory {
             }
         }
         Some(Location(bits))
+    }
+
+    /// As `get` for each of some ascending ids, with [`Location::NOWHERE`] for `None`. They must fit in the buffer.
+    pub fn locate<'a>(&self, entities: &[Entity], buffer: &'a mut [MaybeUninit<Location>]) -> &'a [Location] {
+        let buffer = &mut buffer[..entities.len()];
+        let page_of = |entity: Option<&Entity>| Some(self.kept_place(*entity?)?.0);
+        let one_page = page_of(entities.first()).filter(|&first| page_of(entities.last()) == Some(first));
+        let places = entities.iter().zip(&mut *buffer);
+        match one_page {
+            Some(index) => {
+                let (page, first_id) = (&self.window[index], self.first_id);
+                for (entity, place) in places {
+                    place.write(Location(page.get(entity.id().wrapping_sub(first_id) as usize % PAGE_IDS)));
+                }
+            }
+            None => places.for_each(|(&entity, place)| _ = place.write(self.get(entity).unwrap_or(Location::NOWHERE))),
+        }
+        // SAFETY: every place has been written, and `MaybeUninit` has the layout of its contents.
+        unsafe { &*(std::ptr::from_ref(buffer) as *const [Location]) }
     }
 
     #[cold]

@@ -24,23 +24,34 @@ pub(super) fn serve_demand(
     mut consumers: Consumers,
     (mut demand, mut balances, mut grids): (ResMut<Demand>, ResMut<Balances>, ResMut<Grids>),
     (slots, clock): (Res<Slots>, Res<Clock>),
-    (mut portions, mut delivered): (Scratch<Vec<Portion>>, Scratch<Vec<u64>>),
+    mut delivered: Scratch<Vec<u64>>,
 ) {
     let balances = &mut *balances;
     balances.catch_up(&mut grids, clock.now);
     ration(&mut balances.by_grid, &demand);
+    let portions = || balances.by_grid.iter().map(Balance::portion);
+    let is_as_before =
+        balances.is_surveyed && !demand.has_changed() && portions().eq(balances.portions.iter().copied());
     demand.note_served();
 
     let is_short = balances.by_grid.iter().any(|balance| balance.fraction.is_some());
-    if std::mem::replace(&mut balances.was_short, is_short) || is_short {
+    let was_short = std::mem::replace(&mut balances.was_short, is_short);
+    if is_short && was_short && is_as_before {
+        consumers.par_for_each(|(capacitor, has_burner, _)| {
+            if !has_burner {
+                capacitor.repeat(1);
+            }
+        });
+    } else if is_short || was_short {
         delivered.clear();
         delivered.resize(balances.by_grid.len(), 0);
-        portions.clear();
-        portions.extend(balances.by_grid.iter().map(Balance::portion));
+        balances.portions.clear();
+        balances.portions.extend(portions());
+        let portions = &balances.portions;
         if slots.alarms.tracks_status() {
-            share_out(&mut consumers, &portions, &mut delivered, |entity| slots.alarms.wake_timesheets(entity));
+            share_out(&mut consumers, portions, &mut delivered, |entity| slots.alarms.wake_timesheets(entity));
         } else {
-            share_out(&mut consumers, &portions, &mut delivered, |_| {});
+            share_out(&mut consumers, portions, &mut delivered, |_| {});
         }
         balances.by_grid.iter_mut().zip(&*delivered).for_each(|(balance, &sum)| balance.delivered = Energy(sum));
     }

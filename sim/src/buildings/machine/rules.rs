@@ -46,10 +46,13 @@ fn any_craft(assemblers: &[Assembler], furnaces: &[Furnace], test: impl Fn(&Craf
     false
 }
 
+/// Starts to load the slots at both ends of an entity's ring.
 #[inline(always)]
-fn prefetch((_, (assemblers, furnaces), _): &MachinesItem, slots: &Slots) {
-    assemblers.iter().for_each(|assembler| slots.prefetch(assembler.craft.first_slot));
-    furnaces.iter().for_each(|furnace| slots.prefetch(furnace.craft.first_slot));
+fn prefetch((_, (assemblers, _), _): &MachinesItem, ring: &Ring, slots: &Slots) {
+    slots.prefetch(ring.first_slot);
+    if let [_, .., last] = &**assemblers {
+        slots.prefetch(last.craft.first_slot);
+    }
 }
 
 /// Adds the power of the machines that can now start to their entity's demand, and makes them due for `produce`.
@@ -73,12 +76,15 @@ pub(super) fn ask_for_power(
         rounds.visit(
             &mut machines,
             &shared.alarms,
-            |(machines, _)| prefetch(machines, shared),
+            |(machines, ring)| prefetch(machines, ring, shared),
             |entity, ((_, (assemblers, furnaces), capacitor), ring), bookings, ()| {
                 ask(assemblers, furnaces, capacitor);
-                let can_work =
-                    |craft: &Craft| !craft.is_crafting() && craft.has_work(&kinds[craft.kind], shared, None, now);
-                if any_craft(assemblers, furnaces, can_work) {
+                if any_craft(
+                    assemblers,
+                    furnaces,
+                    #[inline(always)]
+                    |craft| !craft.is_crafting() && craft.has_work(&kinds[craft.kind], shared, None, now),
+                ) {
                     return bookings.wake(Pass::Produce, entity);
                 }
                 let awaited =
@@ -125,10 +131,7 @@ pub(super) fn produce(
             let writer = pass.slots.writer_in(neighbourhood);
             round.visit(
                 #[inline(always)]
-                |(machines, ring, ..)| {
-                    prefetch(machines, shared);
-                    shared.prefetch(ring.first_slot);
-                },
+                |(machines, ring, ..)| prefetch(machines, ring, shared),
                 #[inline(always)]
                 |entity, machines| pass.work(entity, machines, &writer, bookings),
             );
@@ -203,7 +206,15 @@ impl Production<'_> {
             return;
         }
         slots.watch_own(ring, Pass::Ask, awaited);
-        if has_worked && waits_at_store && any_craft(assemblers, furnaces, |craft| self.can_go_on(craft)) {
+        if has_worked
+            && waits_at_store
+            && any_craft(
+                assemblers,
+                furnaces,
+                #[inline(always)]
+                |craft| self.can_go_on(craft),
+            )
+        {
             bookings.wake(Pass::Ask, entity);
         }
         // A burner makes room in the store between the asking and the work of one tick.

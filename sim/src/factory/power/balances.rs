@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use cogline_ecs::{Resource, World};
 
-use super::grid::{Balance, GridFigures, Grids, LongTotals, Rank};
+use super::grid::{Balance, GridFigures, Grids, LongTotals, Portion, Rank};
 use crate::base::content::GridId;
 use crate::base::resources::Resources;
 use crate::base::units::{Energy, Tick};
@@ -16,6 +16,8 @@ pub(crate) struct Balances {
     pub by_grid: Vec<Balance>,
     /// Whether a capacitor may still remember a shortage.
     pub was_short: bool,
+    /// By grid, what the capacitors got when they were last given their shares.
+    pub portions: Vec<Portion>,
     /// Whether the balances say what the suppliers can do in the next tick. If not, that tick surveys them.
     pub is_surveyed: bool,
     /// Whether any generator's offer depends on its fuel, and so has to be asked for on every tick.

@@ -89,7 +89,7 @@ impl Rank {
 }
 
 /// The part of its demand that each consumer of a grid gets, in 2^-32.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Portion(u64);
 
 impl Portion {

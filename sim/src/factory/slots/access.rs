@@ -162,20 +162,37 @@ impl<'a> SlotReader<'a> {
     /// The room for an item in a ring, summed across slots, but no more than `enough`.
     #[inline(always)]
     pub fn room(&self, target: End, item: ItemId, enough: u16) -> u16 {
-        let mut lacking = enough;
-        let mut walked = 0;
-        for slot in self.slots.ring(target.slot) {
-            lacking = lacking.saturating_sub(self.limit(slot, item).saturating_sub(slot.count()));
-            if lacking == 0 {
-                return enough;
-            }
-            walked += 1;
-            if walked == LONG_RING && self.slots.exhausted.is_noted(self.pass, target.ring, Lack::RoomFor(item)) {
-                return 0;
-            }
+        if self.slots.flags(target.ring).is_long() {
+            return self.room_in_long_ring(target, item, enough);
         }
-        if walked > LONG_RING && lacking == enough {
+        self.sum_room(target, item, enough)
+    }
+
+    #[inline(never)]
+    fn room_in_long_ring(&self, target: End, item: ItemId, enough: u16) -> u16 {
+        if self.slots.exhausted.is_noted(self.pass, target.ring, Lack::RoomFor(item)) {
+            return 0;
+        }
+        let room = self.sum_room(target, item, enough);
+        if room == 0 && enough > 0 {
             self.slots.exhausted.note(self.pass, target.ring, Lack::RoomFor(item));
+        }
+        room
+    }
+
+    #[inline(always)]
+    fn sum_room(&self, target: End, item: ItemId, enough: u16) -> u16 {
+        let mut lacking = enough;
+        for slot in self.slots.ring(target.slot) {
+            if matches!(self.role(slot), Role::Output | Role::Source) {
+                continue;
+            }
+            if let Some(room) = self.limit(slot, item).checked_sub(slot.count()) {
+                if room >= lacking {
+                    return enough;
+                }
+                lacking -= room;
+            }
         }
         enough - lacking
     }
