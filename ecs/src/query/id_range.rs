@@ -17,10 +17,12 @@ const GROUP: usize = 128;
 const LOOK_AHEAD: usize = 8;
 /// A world with no more entities than this lies in the cache, and gains nothing by looking ahead.
 const ENTITIES_IN_CACHE: usize = 8192;
-/// Where one id in so many is listed, the processor sees for itself what comes next.
-const DENSE_STRIDE: u64 = 4;
+/// Where one id in so many is listed, at even steps, the processor sees for itself what comes next.
+const DENSE_STRIDE: u64 = 8;
 /// Segments whose numbers differ by a multiple of this share a bookmark.
 const BOOKMARKS: usize = 8;
+/// No location has this segment, not even [`Location::NOWHERE`].
+const UNUSED: SegmentId = SegmentId::MAX;
 
 impl<'w, Q: Term, F: Filter> Query<'w, Q, F> {
     /// Runs jobs on the current rayon pool, each with the part of the query that lies in its range of ids. This is the
@@ -55,6 +57,7 @@ impl<'w, Q: Term, F: Filter> Query<'w, Q, F> {
     ) {
         let mut jobs = jobs.into_iter().peekable();
         let Some(first) = jobs.next() else { return };
+        // A lone job copies from a fork only the segments that it reaches.
         let is_unshared = jobs.peek().is_some();
         if is_unshared {
             self.ready_to_write();
@@ -80,13 +83,16 @@ pub struct IdRange<'q, 'w, Q: Term, F: Filter = ()> {
     ids: RangeInclusive<Entity>,
     /// Whether all that the query may write is the world's own already.
     is_unshared: bool,
-    bookmarks: [Bookmark<'w, (Q, F)>; BOOKMARKS],
+    /// Neighbours in a list mostly lie in the same few segments, so those stay entered.
+    segments: [SegmentId; BOOKMARKS],
+    /// Each is there once its segment is not [`UNUSED`]. It is `None` if nothing there can match.
+    bookmarks: [MaybeUninit<Option<Bookmark<'w, (Q, F)>>>; BOOKMARKS],
 }
 
 impl<'q, 'w, Q: Term, F: Filter> IdRange<'q, 'w, Q, F> {
     #[inline(always)]
     fn new(scan: &'q Scan<'w, (Q, F)>, ids: RangeInclusive<Entity>, is_unshared: bool) -> Self {
-        Self { scan, ids, is_unshared, bookmarks: [Bookmark::NONE; _] }
+        Self { scan, ids, is_unshared, segments: [UNUSED; _], bookmarks: [const { MaybeUninit::uninit() }; _] }
     }
 
     /// Visits those of the listed entities that match, with the item that [`Query::get_mut`] gives, and says how many
@@ -107,10 +113,9 @@ impl<'q, 'w, Q: Term, F: Filter> IdRange<'q, 'w, Q, F> {
         let mut found = [const { MaybeUninit::uninit() }; GROUP];
         let mut visited = 0;
         for entities in entities.chunks(GROUP) {
-            let count = if looks_ahead {
-                self.find::<true>(entities, &mut found)
-            } else {
-                self.find::<false>(entities, &mut found)
+            let count = match looks_ahead {
+                true => self.find::<true>(entities, &mut found),
+                false => self.find::<false>(entities, &mut found),
             };
             let found = &found[..count];
             let mut ahead = if looks_ahead { found } else { &[] }.iter();
@@ -145,12 +150,13 @@ impl<'q, 'w, Q: Term, F: Filter> IdRange<'q, 'w, Q, F> {
             Some(next) => Entity::from_id(next)..=*self.ids.end(),
             None => last..=Entity::from_id(0),
         };
-        let is_scattered = last.id() - first.id() > entities.len() as u64 * DENSE_STRIDE;
-        is_scattered && self.scan.scope.world.storage.living > ENTITIES_IN_CACHE
+        let stride = entities.get(1).map_or(u64::MAX, |second| second.id() - first.id());
+        let is_dense = stride <= DENSE_STRIDE && last.id() - first.id() == stride * (entities.len() as u64 - 1);
+        !is_dense && self.scan.scope.world.storage.living > ENTITIES_IN_CACHE
     }
 
-    /// Writes the item of each admitted entity that matches, and counts them. Apart from the visits, their cache misses
-    /// overlap, and neither loop takes the other's registers.
+    /// Writes the item of each of up to [`GROUP`] admitted entities that matches, and counts them. Apart from the
+    /// visits, their cache misses overlap, and neither loop takes the other's registers.
     #[inline(never)]
     fn find<const LOOKS_AHEAD: bool>(
         &mut self,
@@ -162,9 +168,7 @@ impl<'q, 'w, Q: Term, F: Filter> IdRange<'q, 'w, Q, F> {
         let locations = scan.scope.world.storage.directory.locate(entities, &mut locations);
         let (mut next, mut count) = (0, 0);
         while let Some(&first) = locations.get(next) {
-            let bookmark = &mut self.bookmarks[first.segment() as usize % BOOKMARKS];
-            // SAFETY: the query has the rights. A segment of which an item is alive has been unshared before.
-            let Some((view, matches)) = (unsafe { bookmark.find(scan, first, self.is_unshared) }) else {
+            let Some((view, matches)) = self.bookmark(first.segment()).and_then(|mark| mark.find(scan, first)) else {
                 next += 1;
                 continue;
             };
@@ -187,54 +191,51 @@ impl<'q, 'w, Q: Term, F: Filter> IdRange<'q, 'w, Q, F> {
         }
         count
     }
+
+    #[inline(always)]
+    fn bookmark(&mut self, segment: SegmentId) -> Option<&Bookmark<'w, (Q, F)>> {
+        let place = segment as usize % BOOKMARKS;
+        if self.segments[place] != segment {
+            self.enter(segment, place);
+        }
+        // SAFETY: its segment is set.
+        unsafe { self.bookmarks[place].assume_init_ref() }.as_ref()
+    }
+
+    #[inline(never)]
+    fn enter(&mut self, segment: SegmentId, place: usize) {
+        let exists = segment != Location::NOWHERE.segment();
+        if exists && !self.is_unshared {
+            // SAFETY: the query has the rights. A segment of which an item is alive has been unshared before.
+            unsafe { self.scan.unshare_segment(segment) };
+        }
+        self.bookmarks[place].write(if exists { self.scan.enter(segment).map(Bookmark::new) } else { None });
+        self.segments[place] = segment;
+    }
 }
 
-/// A segment in which an entity has been found. Neighbours in a list mostly lie in the same few.
+/// A segment that has been entered.
 struct Bookmark<'w, Q: Term> {
-    segment: SegmentId,
+    entered: Entered<'w, Q>,
     /// Whether all its living entities match.
     is_whole: bool,
     /// All rows of a word if one view serves them, and otherwise none.
     reached: u64,
-    /// It is there once `segment` is one.
-    entered: MaybeUninit<Option<Entered<'w, Q>>>,
 }
 
 impl<'w, Q: Term> Bookmark<'w, Q> {
-    /// No location has this number.
-    const NONE: Self = Self { segment: SegmentId::MAX, is_whole: false, reached: 0, entered: MaybeUninit::uninit() };
-
-    /// The view of a row that matches, and the matching rows of its word that the view reaches besides.
-    ///
-    /// # Safety
-    /// As for `Scan::unshare_segment`, unless that has been done.
     #[inline(always)]
-    unsafe fn find(&mut self, scan: &Scan<'w, Q>, at: Location, is_unshared: bool) -> Option<(Q::View<'w>, u64)> {
-        if self.segment != at.segment() {
-            // SAFETY: as the caller promises.
-            unsafe { self.enter(scan, at.segment(), is_unshared) };
-        }
-        // SAFETY: a segment has been entered.
-        let entered = unsafe { self.entered.assume_init_ref() }.as_ref()?;
-        let matches = if self.is_whole { u64::MAX } else { scan.mask(*entered, at.row() / 64) };
-        let is_match = matches >> (at.row() % 64) & 1 == 1;
-        is_match.then(|| (Q::view::<Start>(entered.terms, at.row()), matches & self.reached))
+    fn new(entered: Entered<'w, Q>) -> Self {
+        let Entered { terms, rows } = entered;
+        let is_whole = rows.resting == 0 && Q::is_whole(terms, rows.living);
+        Self { entered, is_whole, reached: if Q::reach(terms) == Reach::Row { 0 } else { u64::MAX } }
     }
 
-    /// # Safety
-    /// As for `find`.
-    #[inline(never)]
-    unsafe fn enter(&mut self, scan: &Scan<'w, Q>, segment: SegmentId, is_unshared: bool) {
-        let exists = segment != Location::NOWHERE.segment();
-        if exists && !is_unshared {
-            // SAFETY: as the caller promises.
-            unsafe { scan.unshare_segment(segment) };
-        }
-        let entered = self.entered.write(if exists { scan.enter(segment) } else { None });
-        if let Some(Entered { terms, rows }) = *entered {
-            self.is_whole = rows.resting == 0 && Q::is_whole(terms, rows.living);
-            self.reached = if Q::reach(terms) == Reach::Row { 0 } else { u64::MAX };
-        }
-        self.segment = segment;
+    /// The view of a living entity that matches, and the rows of its word that the view serves if they live.
+    #[inline(always)]
+    fn find(&self, scan: &Scan<'w, Q>, at: Location) -> Option<(Q::View<'w>, u64)> {
+        let matches = if self.is_whole { u64::MAX } else { scan.mask(self.entered, at.row() / 64) };
+        let is_match = matches >> (at.row() % 64) & 1 == 1;
+        is_match.then(|| (Q::view::<Start>(self.entered.terms, at.row()), matches & self.reached))
     }
 }

@@ -20,8 +20,8 @@ type Batches<View> = (Cursor<View>, Runs<View>);
 
 /// The visits that a query has still to make.
 ///
-/// Whole segments are entered here. At the first that is not whole, a [`Walk`] takes over. It lies on the heap, and no
-/// call is lent any other field, so that the compiler can keep those in registers.
+/// Whole segments are entered here. At the first that is not whole, or for a `for` loop over many, a [`Walk`] takes
+/// over. It lies on the heap, and no call is lent any other field, so that the compiler can keep those in registers.
 pub(super) struct Visits<'w, Q: Term> {
     cursor: Cursor<Q::View<'w>>,
     runs: Runs<Q::View<'w>>,

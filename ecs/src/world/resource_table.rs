@@ -10,7 +10,6 @@ use crate::reflect::TypeKey;
 use crate::storage::SplitCell;
 use crate::type_map::hash_of;
 
-const CHAINS: usize = 256;
 /// Ends a chain. It is past all entries.
 const END: u32 = u32::MAX;
 
@@ -22,19 +21,19 @@ struct Entry {
 }
 
 /// Its order depends on what has come and gone, so whatever walks it sorts by name first.
-pub(crate) struct ResourceTable {
+pub(crate) struct ResourceTable<const CHAINS: usize = 256> {
     /// The first entry of each chain.
     chains: Box<[u32; CHAINS]>,
     entries: Vec<Entry>,
 }
 
-impl Default for ResourceTable {
+impl<const CHAINS: usize> Default for ResourceTable<CHAINS> {
     fn default() -> Self {
         Self { chains: Box::new([END; CHAINS]), entries: Vec::new() }
     }
 }
 
-impl ResourceTable {
+impl<const CHAINS: usize> ResourceTable<CHAINS> {
     #[inline(always)]
     fn position(&self, key: TypeId) -> Option<usize> {
         let mut position = self.chains[hash_of(key) % CHAINS] as usize;
@@ -112,5 +111,36 @@ impl FromIterator<(TypeId, StoredResource)> for ResourceTable {
         let mut table = Self::default();
         resources.into_iter().for_each(|(key, resource)| table.insert(key, resource));
         table
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::change::Stamp;
+    use crate::reflect::Description;
+    use crate::storage::Values;
+
+    fn entry<const N: usize>() -> (TypeId, StoredResource) {
+        let mut values = Values::of(Description::<[u8; N]>::new());
+        values.push([0u8; N]);
+        (TypeId::of::<[u8; N]>(), StoredResource::new(values, Stamp::default()))
+    }
+
+    #[test]
+    fn resources_that_share_chains_are_found_whichever_others_have_gone() {
+        let makers = [entry::<0>, entry::<1>, entry::<2>, entry::<3>, entry::<4>];
+        for gone in 0..1 << makers.len() {
+            let mut table = ResourceTable::<2>::default();
+            makers.iter().map(|make| make()).for_each(|(key, resource)| table.insert(key, resource));
+            let is_gone = |size: usize| gone >> size & 1 == 1;
+            for size in (0..makers.len()).filter(|&size| is_gone(size)) {
+                assert!(table.remove(makers[size]().0).is_some());
+            }
+            for (size, make) in makers.iter().enumerate() {
+                let found = table.get(make().0).map(|resource| resource.descriptor().layout.size());
+                assert_eq!(found, (!is_gone(size)).then_some(size));
+            }
+        }
     }
 }

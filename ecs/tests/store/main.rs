@@ -9,6 +9,7 @@ mod disjoint;
 mod dynamic;
 mod families;
 mod hierarchy;
+mod id_ranges;
 mod large_worlds;
 mod memory;
 mod model;

@@ -37,12 +37,13 @@ impl Company {
 #[derive(Debug, Default)]
 pub(crate) struct Sharing {
     is_alone: AtomicBool,
+    has_one_thread: bool,
     always_splits: bool,
 }
 
 impl Sharing {
-    pub fn new(always_splits: bool) -> Self {
-        Self { is_alone: false.into(), always_splits }
+    pub fn new(has_one_thread: bool, always_splits: bool) -> Self {
+        Self { is_alone: false.into(), has_one_thread, always_splits }
     }
 
     #[inline(always)]
@@ -52,6 +53,11 @@ impl Sharing {
 
     pub fn always_splits(&self) -> bool {
         self.always_splits
+    }
+
+    /// Whether there may be several threads to share work among. Asking starts no pool.
+    pub fn may_split(&self) -> bool {
+        !self.has_one_thread && !cogline_ecs::is_serial()
     }
 
     /// How many threads should share some work.
@@ -86,6 +92,6 @@ impl Sharing {
 
 impl Clone for Sharing {
     fn clone(&self) -> Self {
-        Self::new(self.always_splits)
+        Self::new(self.has_one_thread, self.always_splits)
     }
 }

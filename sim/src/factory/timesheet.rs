@@ -26,6 +26,9 @@ pub(crate) trait Worker: Component {
     /// What it looks its kind up in.
     type Table: Resource;
 
+    /// Whether it is in the middle of its work. Its wish is then to work, and it has no ring to watch.
+    fn is_busy(&self) -> bool;
+
     /// Whether it can work on this tick, given the energy, and if not, why; and the power that it would draw.
     fn wish(&self, table: &Self::Table, reader: &SlotReader) -> (Status, Power);
 
@@ -264,16 +267,21 @@ fn fill_in_timesheets<W: Worker>(
     rounds.begin(pass, &mut slots.alarms);
     let reader = SlotReader::new(&slots, &filters, &catalog.content).remembering();
     let alarms = &*slots.alarms;
+    let is_heard = ledger.listener.wants(EventKind::NewStatus);
     // Says whether the entity's alarms cover all that can change its statuses.
     let fill_in = |entity, (workers, sheets, capacitor, ring, is_disabled): SheetsItem<W>| {
         let ring = ring.map_or(SlotId::NONE, |ring| ring.first_slot);
         let mut is_covered = true;
+        let is_undisturbed = !is_disabled && !is_heard && Supply::of(capacitor) == Supply::Full;
         // The sheets of one part lie side by side.
         let first = sheets.iter().position(|sheet| sheet.part == W::PART).unwrap_or(sheets.len());
         for ((position, sheet), worker) in (first as u32..).zip(&mut sheets[first..]).zip(workers) {
+            if is_undisturbed && worker.is_busy() && (sheet.status, sheet.advances) == (Status::Working, true) {
+                continue;
+            }
             let wish = worker.wish(&table, &reader);
             let (status, advances) = outcome(wish, capacitor, is_disabled);
-            if ledger.listener.wants(EventKind::NewStatus) && (status != sheet.status || !sheet.is_told) {
+            if is_heard && (status != sheet.status || !sheet.is_told) {
                 ledger.listener.new_status(entity, position, status);
                 sheet.is_told = true;
             }

@@ -132,7 +132,7 @@ impl Simulation {
     fn start(mut world: World, options: &Options) -> Result<Self, Error> {
         creatures::restore(&mut world, options.brain_types.clone())?;
         world.insert_resource(lifecycle::ChangeLog::new(world.expect_resource::<Clock>().now));
-        world.expect_resource_mut::<Slots>().alarms.sharing = Sharing::new(options.always_split);
+        world.expect_resource_mut::<Slots>().alarms.sharing = Sharing::new(options.threads == 1, options.always_split);
         lifecycle::wake_all(&mut world, options.sleep, false);
         let plan = TickPlan::new(&world, false);
         let schedule = plan.schedule(options);

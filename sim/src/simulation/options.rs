@@ -17,7 +17,7 @@ const ENTITIES_FOR_THREADS: usize = 1024;
 #[must_use]
 pub struct Options {
     world: cogline_ecs::Options,
-    threads: usize,
+    pub(super) threads: usize,
     pool: Option<Arc<ThreadPool>>,
     systems: Vec<HostSystems>,
     pub(super) always_split: bool,

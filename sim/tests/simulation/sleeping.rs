@@ -93,6 +93,25 @@ fn calm_factory(random: &mut SmallRng) -> String {
     scenario(&entities.iter().map(String::as_str).collect::<Vec<_>>(), &more)
 }
 
+/// Small chests that are nearly always full, so that a grab hangs on the room that it sees. Most inserters work on
+/// the chests beside them, and some reach far, so that rivals lie in one shard and in several.
+fn web_of_chests(random: &mut SmallRng) -> String {
+    const CHESTS: usize = 12;
+    let mut entities = vec![source("gear"), SINK.to_owned()];
+    for chest in 0..CHESTS {
+        entities.push(format!("name = 'c{chest}', chest = {{ slots = 1, contents.gear = 10 }}"));
+        for is_taking in [false, true] {
+            let far = format!("c{}", random.random_range(0..CHESTS));
+            let (own, other) = (format!("c{chest}"), pick(random, &[&*far, &far, "c0", "gear", "out"]).to_owned());
+            let is_taking = other == "out" || is_taking && other != "gear";
+            let (from, to) = if is_taking { (own, other) } else { (other, own) };
+            let keys = format!("cycle = '{}t', hand = {}", random.random_range(1..5), random.random_range(1..4));
+            entities.push(arm(&from, &to, &keys));
+        }
+    }
+    scenario(&entities.iter().map(String::as_str).collect::<Vec<_>>(), "")
+}
+
 /// Does something that a host can do, and says what came of it. Equal dice do the same to equal simulations.
 fn meddle(
     simulation: &mut Simulation,
@@ -184,6 +203,54 @@ fn a_calm_factory_is_the_same_after_steps_of_any_length() {
         discharged += u32::from(grid.discharged.0 > 0);
     }
     assert!(ran_short > 1 && discharged > 1, "the grids do too little to show anything");
+}
+
+#[test]
+fn inserters_take_the_same_turns_whether_their_rivals_lie_in_their_shard_or_not() {
+    for seed in seeds(24) {
+        let text = web_of_chests(&mut SmallRng::seed_from_u64(seed));
+        let forms = [Options::new().always_split(true).threads(2), Options::new(), Options::new().sleep(false)];
+        let [split, whole, awake] = forms.map(|options| {
+            Factory::load(Scenario::from_text(&text), options).trace([1, 2, 3, 10, 60], |f| f.0.hash().unwrap())
+        });
+        assert_eq!([split, whole], [awake, awake], "seed {seed}");
+    }
+}
+
+#[test]
+fn a_grab_sees_no_room_that_another_has_made_on_its_tick_even_if_its_turn_comes_later() {
+    // Ids from 4 to 7 share a shard. Its inserters alone reach the box, but one has a rival in the next shard.
+    let entities = [
+        SINK,
+        "name = 'yard', chest = { slots = 1, contents.gear = 10 }",
+        "name = 'box', chest = { slots = 1, contents.gear = 10 }",
+        &arm("box", "out", "cycle = '20t'"),
+        &arm("yard", "box", "cycle = '20t'"),
+        "name = 'nothing'",
+        "name = 'more-nothing'",
+        &arm("yard", "out", "cycle = '20t'"),
+    ];
+    let mut factory = Factory::load(Scenario::from_text(scenario(&entities, "")), Options::new().always_split(true));
+    // The box is full until the first tick is over, so only the rival takes from the yard then.
+    assert_eq!(factory.trace([1, 2], |f| (f.holds("box", "gear"), f.holds("yard", "gear"))), [(9, 9), (9, 8)]);
+}
+
+#[test]
+fn a_swing_that_ends_on_a_failed_tick_is_not_forgotten() {
+    use cogline_ecs::IntoSystem;
+
+    let options = Options::new().systems(|schedule| {
+        let fail = |world: &mut cogline_ecs::World| match world.resource::<cogline_sim::Clock>().unwrap().now {
+            Tick(10) => Err("the host has failed"),
+            _ => Ok(()),
+        };
+        schedule.add(fail.before("drop_items"));
+    });
+    let text = scenario(&[&source("gear"), "name = 'box', chest.slots = 1", &arm("gear", "box", "cycle = '20t'")], "");
+    let mut factory = Factory::load(Scenario::from_text(text), options);
+    factory.0.step(11).unwrap_err();
+    // The drop that was due on the failed tick comes on the next.
+    assert_eq!(factory.trace([11, 12], |f| f.holds("box", "gear")), [0, 1]);
 }
 
 #[test]

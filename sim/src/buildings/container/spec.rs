@@ -139,8 +139,7 @@ impl Spec for SinkSpec {
     }
 
     fn build(&self, site: &mut Site) {
-        let slot = site.ring.push(SlotFilter::SINK, ItemId::NONE, 0, u16::MAX);
-        site.ledger.open_account(slot);
+        let slot = site.ring.push_sink(|sink| site.ledger.open_account(sink));
         site.builder.add(Sink { slot });
     }
 

@@ -1,26 +1,31 @@
 //! Inserters move items from one ring of slots to another. Within a tick all drops come before all grabs.
 //!
 //! Most rings have one inserter that drops into them and one that takes from them, and those act on the spot, on
-//! whichever thread visits them. Where several share an end they bid instead, and take their turns afterwards.
+//! whichever thread visits them. Where several share an end they take their turns afterwards.
 
 mod arm;
 mod collect;
 mod kind;
 mod pass;
+mod reach;
 mod refuel;
 mod sketch;
 mod sleep;
 mod spec;
+mod step;
+mod visit;
 
 use cogline_ecs::snapshot::{Loader, Value};
 use cogline_ecs::{Entity, IntoSystem, Schedule, World};
 
-use self::arm::{DropStep, GrabStep, Inserter, Reach};
+use self::arm::Inserter;
 use self::kind::InserterKinds;
+use self::reach::Reach;
 use self::refuel::Refuels;
 pub(super) use self::sketch::sketch;
 use self::sleep::InserterDue;
 pub use self::spec::{Ends, InserterSpec};
+use self::step::{DropStep, GrabStep};
 use crate::base::clock::WorkTime;
 use crate::base::content::ItemId;
 use crate::base::error::Error;

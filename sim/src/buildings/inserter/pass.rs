@@ -4,16 +4,17 @@ use std::cell::Cell;
 
 use cogline_ecs::{All, Entity, OneOf, Query, Res, ResMut, Scratch, Without};
 
-use super::arm::{Inserter, Step};
+use super::arm::Inserter;
 use super::collect::Scene;
-use super::kind::{InserterKind, InserterKinds};
-use super::sleep::SleepPlan;
-use crate::base::clock::{Clock, WorkTime};
-use crate::factory::alarms::{Bookings, Pass};
+use super::kind::InserterKinds;
+use super::step::Step;
+use super::visit::{Arm, ArmPass};
+use crate::base::clock::Clock;
+use crate::factory::alarms::Bookings;
 use crate::factory::belts::Belts;
-use crate::factory::ports::{Bid, RingBid, Turns};
-use crate::factory::power::{Capacitor, Demand, EntityPower, shift};
-use crate::factory::slots::{Neighbourhood, Shortfall, SlotId, SlotPass, SlotResources, SlotWriter, Slots};
+use crate::factory::ports::{RingBid, Turns};
+use crate::factory::power::{Capacitor, Demand};
+use crate::factory::slots::{Neighbourhood, SlotPass, SlotResources, SlotWriter, Slots};
 use crate::factory::{Disabled, Round, Rounds};
 
 type Arms = (All<&'static mut Inserter>, Option<&'static mut Capacitor>);
@@ -59,17 +60,6 @@ pub(super) fn run<S: Step>(
     Ok(())
 }
 
-/// One inserter in this tick.
-struct Arm<'a> {
-    entity: Entity,
-    inserter: &'a mut Inserter,
-    kind: &'a InserterKind,
-    /// It shares this with the others of its entity.
-    capacitor: Option<&'a Cell<Capacitor>>,
-    /// Where its own clock stands at the end of the tick.
-    clock: WorkTime,
-}
-
 /// The inserters of a shard that cannot act on the spot.
 struct Rivals<'a, 'b> {
     neighbourhood: &'b Neighbourhood,
@@ -90,21 +80,13 @@ impl<'a> Rivals<'a, '_> {
     }
 }
 
-/// What all inserters share in a pass.
-#[derive(Clone, Copy)]
-struct ArmPass<'a> {
-    kinds: &'a [InserterKind],
-    demand: &'a Demand,
-    slots: SlotPass<'a>,
-    scene: Scene<'a>,
-}
-
 impl ArmPass<'_> {
     /// Lets the due inserters of a shard act, and sets their alarms. Those whose rivals all lie in the shard take their
     /// turns here, and only the others bid.
     #[inline(never)]
     fn visit_shard<S: Step>(&self, round: Round<Arms, Without<Disabled>>, bookings: &mut Bookings, lane: &mut Lane) {
         let Lane { bids, neighbourhood } = lane;
+        let earlier_bids = bids.len();
         let writer = &self.slots.writer_in(neighbourhood);
         let mut rivals = Rivals { neighbourhood, queue: Vec::new(), most: round.len(), bids };
         round.visit(
@@ -121,6 +103,10 @@ impl ArmPass<'_> {
         );
         if !rivals.queue.is_empty() {
             self.take_turns::<S>(&mut rivals.queue, writer, bookings);
+        }
+        // A bidder has yet to look for room in its target, and must not find what these grabs have made.
+        if bids.len() > earlier_bids {
+            neighbourhood.put_off_promises(self.slots.slots);
         }
         neighbourhood.settle(self.slots.slots, bookings);
     }
@@ -178,7 +164,7 @@ impl ArmPass<'_> {
             #[inline(always)]
             move |((inserters, capacitor), _)| {
                 for inserter in inserters.iter() {
-                    if inserter.has_work::<S>(kinds, capacitor.as_deref(), &scene) {
+                    if S::has_work(inserter, kinds, capacitor.as_deref(), &scene) {
                         return true;
                     }
                 }
@@ -225,92 +211,6 @@ impl ArmPass<'_> {
                 self.after_turn::<S>(&mut arm, None, bookings);
             }
         });
-    }
-
-    /// Whether an inserter arrives where `S` takes place, or waits there. One that is still on its way books again.
-    #[inline(always)]
-    fn is_ready<S: Step>(&self, arm: &Arm, bookings: &mut Bookings) -> bool {
-        let Some(arrival) = arm.inserter.arrival::<S>() else { return arm.inserter.waits_for::<S>() };
-        if arrival > arm.clock {
-            bookings.book(S::PASS, arm.entity, arm.clock.ticks_until(arrival));
-        }
-        arrival <= arm.clock
-    }
-
-    /// A bid for a turn at a ring. An inserter that could achieve nothing there goes on without one.
-    #[inline(never)]
-    fn bid<S: Step>(
-        &self,
-        mut arm: Arm,
-        instance: usize,
-        ring: SlotId,
-        bookings: &mut Bookings,
-    ) -> Option<RingBid<Inserter>> {
-        if S::is_worth_a_bid(arm.inserter, arm.kind, &self.scene) {
-            return Some((ring, Bid { entity: arm.entity, instance: instance as u32, mover: *arm.inserter }));
-        }
-        self.go_on::<S>(&mut arm, None, bookings);
-        None
-    }
-
-    /// The whole step of an inserter that has no rival.
-    #[inline(always)]
-    fn step<S: Step>(&self, arm: &mut Arm, writer: &SlotWriter, bookings: &mut Bookings) {
-        writer.begin_job();
-        let lacks = S::act(arm.inserter, arm.kind, &self.scene, writer);
-        self.go_on::<S>(arm, lacks, bookings);
-    }
-
-    #[inline(always)]
-    fn after_turn<S: Step>(&self, arm: &mut Arm, lacks: Option<Shortfall>, bookings: &mut Bookings) {
-        // At a belt, its status depends on what it has collected.
-        if arm.inserter.source.is_on_belt() && arm.inserter.waits_for::<S>() {
-            bookings.wake(Pass::INSERTER_TIMESHEETS, arm.entity);
-        }
-        self.go_on::<S>(arm, lacks, bookings);
-    }
-
-    /// After a try at `S`: swings on if that is done, and otherwise waits.
-    #[inline(always)]
-    fn go_on<S: Step>(&self, arm: &mut Arm, lacks: Option<Shortfall>, bookings: &mut Bookings) {
-        let was_waiting = arm.inserter.waits_for::<S>();
-        if S::is_done(arm.inserter, arm.kind, &self.scene) {
-            let arrival = arm.inserter.swing_on::<S>(arm.kind, arm.clock);
-            bookings.book(S::NEXT_PASS, arm.entity, arm.clock.ticks_until(arrival));
-            if was_waiting {
-                self.supply(arm).switch(arm.kind.power, false, true);
-                bookings.wake(Pass::INSERTER_TIMESHEETS, arm.entity);
-            }
-            return;
-        }
-        if !was_waiting {
-            arm.inserter.stop::<S>(self.scene.now);
-            self.supply(arm).switch(arm.kind.power, true, false);
-        }
-        if !was_waiting || arm.inserter.is_collecting() {
-            bookings.wake(Pass::INSERTER_TIMESHEETS, arm.entity);
-        }
-        let slots = self.slots.slots;
-        if slots.alarms.are_heeded() {
-            S::plan_wait(arm.inserter, arm.kind, &self.scene, lacks, SleepPlan { entity: arm.entity, slots, bookings });
-        }
-    }
-
-    #[inline(always)]
-    fn supply<'b>(&'b self, arm: &Arm<'b>) -> EntityPower<'b> {
-        EntityPower { capacitor: arm.capacitor, demand: self.demand, now: self.scene.now }
-    }
-
-    #[inline(always)]
-    fn arm<'b>(
-        &'b self,
-        entity: Entity,
-        inserter: &'b mut Inserter,
-        capacitor: Option<&'b Cell<Capacitor>>,
-    ) -> Arm<'b> {
-        let kind = &self.kinds[inserter.kind];
-        let clock = shift(capacitor.map(Cell::get).as_ref(), kind.power, self.scene.now).end;
-        Arm { entity, inserter, kind, capacitor, clock }
     }
 }
 

@@ -2,8 +2,9 @@
 
 use cogline_ecs::All;
 
-use super::arm::{Inserter, Reach};
+use super::arm::Inserter;
 use super::kind::InserterKinds;
+use super::reach::Reach;
 use crate::base::content::Amount;
 use crate::base::resources::Resources;
 use crate::factory::Disabled;

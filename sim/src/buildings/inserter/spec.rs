@@ -2,8 +2,9 @@
 
 use cogline_ecs::World;
 
-use super::arm::{Inserter, Reach};
+use super::arm::Inserter;
 use super::kind::{InserterKind, InserterKinds};
+use super::reach::Reach;
 use super::refuel::Refuels;
 use super::sleep::InserterDue;
 use crate::base::content::FilterId;

@@ -22,6 +22,11 @@ impl Worker for Assembler {
     type Table = MachineKinds;
 
     #[inline(always)]
+    fn is_busy(&self) -> bool {
+        self.craft.is_crafting()
+    }
+
+    #[inline(always)]
     fn wish(&self, kinds: &MachineKinds, reader: &SlotReader) -> (Status, Power) {
         let kind = &kinds[self.craft.kind];
         (self.craft.status(kind, reader.slots), kind.power)
@@ -47,6 +52,11 @@ pub(crate) struct Furnace {
 impl Worker for Furnace {
     const PART: Part = Part::Furnace;
     type Table = MachineKinds;
+
+    #[inline(always)]
+    fn is_busy(&self) -> bool {
+        self.craft.is_crafting()
+    }
 
     #[inline(always)]
     fn wish(&self, kinds: &MachineKinds, reader: &SlotReader) -> (Status, Power) {

@@ -17,7 +17,7 @@ type Territory = GeomWithData<Rectangle<[f64; 2]>, Entity>;
 /// The territories of all vehicles. The first frame makes the tree, so a factory that is never drawn pays nothing.
 #[derive(Resource, Clone, Default)]
 #[resource(transient)]
-pub(super) struct Fleet {
+pub(super) struct Territories {
     /// Forks share it.
     tree: OnceLock<Arc<RTree<Territory>>>,
     /// How many vehicles in the tree have been removed.
@@ -26,7 +26,7 @@ pub(super) struct Fleet {
 
 /// The vehicles that may be in an area, in order of id. Some may have been removed.
 pub(super) fn near(world: &World, area: Area) -> Vec<Entity> {
-    let tree = world.expect_resource::<Fleet>().tree.get_or_init(|| {
+    let tree = world.expect_resource::<Territories>().tree.get_or_init(|| {
         let vehicles = world.view::<(&Vehicle, All<&Stop>, Entity)>().including_dormant();
         let territories = vehicles.iter().map(|(vehicle, route, entity)| territory(vehicle, route, entity));
         Arc::new(RTree::bulk_load(territories.collect()))
@@ -42,7 +42,7 @@ pub(super) fn near(world: &World, area: Area) -> Vec<Entity> {
 pub(super) fn admit(world: &mut World, entity: Entity) {
     let Some(vehicle) = world.get::<Vehicle>(entity) else { return };
     let territory = territory(vehicle, world.instances(entity), entity);
-    if let Some(tree) = world.expect_resource_mut::<Fleet>().tree.get_mut() {
+    if let Some(tree) = world.expect_resource_mut::<Territories>().tree.get_mut() {
         Arc::make_mut(tree).insert(territory);
     }
 }
@@ -54,10 +54,10 @@ pub(super) fn dismiss(world: &mut World, entities: &[Entity]) {
     if leaving == 0 {
         return;
     }
-    let fleet = world.expect_resource_mut::<Fleet>();
-    fleet.removed += leaving;
-    if fleet.tree.get().is_none_or(|tree| 2 * fleet.removed > tree.size()) {
-        *fleet = Fleet::default();
+    let territories = world.expect_resource_mut::<Territories>();
+    territories.removed += leaving;
+    if territories.tree.get().is_none_or(|tree| 2 * territories.removed > tree.size()) {
+        *territories = Territories::default();
     }
 }
 

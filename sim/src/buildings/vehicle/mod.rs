@@ -20,7 +20,7 @@ use cogline_ecs::{All, Entity, IntoSystem, Schedule, World};
 
 use self::dock::{Dock, DockQueue};
 use self::drive::{Stop, TILE, Vehicle};
-use self::fleet::Fleet;
+use self::fleet::Territories;
 pub(super) use self::sketch::sketch;
 pub use self::spec::{BatterySpec, DockSpec, StopSpec, VehicleSpec};
 use crate::base::clock::Clock;
@@ -60,7 +60,7 @@ impl Kind for Vehicles {
     }
 
     fn prepare(&self, world: &mut World) {
-        world.insert_resource(Fleet::default());
+        world.insert_resource(Territories::default());
     }
 
     fn restore(&self, world: &mut World) -> Result<(), Error> {

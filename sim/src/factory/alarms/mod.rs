@@ -33,7 +33,8 @@ pub(crate) struct Alarms {
     numbering: Numbering,
     /// The tick that is being run.
     now: Moment,
-    /// By pass, those that were not woken by their shard's own thread. A set has room only for entities that are enrolled, so to wake any other does nothing.
+    /// By pass, those that were not woken by their shard's own thread. A set has room only for entities that are
+    /// enrolled, so to wake any other does nothing.
     woken: [BitSet; Pass::COUNT],
     shards: Vec<Shard>,
     /// By pass, no booking in any shard comes before this.
@@ -46,10 +47,14 @@ pub(crate) struct Alarms {
 }
 
 impl Alarms {
-    /// Forgets all alarms. The bells of all rings must be reset with it.
-    pub fn reset(&mut self, are_heeded: bool, tracks_status: bool) {
+    /// Forgets all alarms, in a world with ids up to `last`. The bells of all rings must be reset with it.
+    pub fn reset(&mut self, are_heeded: bool, tracks_status: bool, last: Entity) {
         let Self { sharing, now, .. } = std::mem::take(self);
-        let numbering = if sharing.always_splits() { Numbering::SPREAD_OUT } else { Numbering::default() };
+        let numbering = match sharing.always_splits() {
+            true => Numbering::SPREAD_OUT,
+            false if sharing.may_split() => Numbering::for_threads(last),
+            false => Numbering::default(),
+        };
         let next_due = [Tick::NEVER; _];
         *self = Self { are_heeded, tracks_status, numbering, now, next_due, sharing, ..Self::default() };
     }

@@ -1,4 +1,4 @@
-//! A shard is a run of 4,096 ids. One thread at a time visits its entities, so their bookings need no hand-over.
+//! A shard is a run of up to 4,096 ids. One thread at a time visits its entities, so their bookings need no hand-over.
 
 use std::ops::RangeInclusive;
 
@@ -13,6 +13,11 @@ use crate::base::units::Tick;
 pub(super) const GROUP: usize = bit_set::BITS;
 pub(super) const SHARD: usize = GROUP * GROUP;
 
+/// So many shards share out evenly enough among a few threads.
+const FEW_SHARDS: usize = 4;
+/// A shard of fewer than 512 ids has too little work to pay for its wheels.
+const WIDEST_SPREAD: u32 = 3;
+
 /// Gives each entity a number, from which follow its shard and its place there. As a rule, that is its id.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Numbering {
@@ -25,6 +30,13 @@ impl Numbering {
     pub(super) const SPREAD_OUT: Self = Self { spread: (SHARD / 4).ilog2() };
     /// Memory grows with the highest number, so that has a limit.
     const LIMIT: u64 = 1 << 28;
+
+    /// For a world with ids up to `last`. If that has work for threads, but too few ids for several shards, it puts
+    /// fewer in each.
+    pub(super) fn for_threads(last: Entity) -> Self {
+        let spread = (0..=WIDEST_SPREAD).find(|spread| last.id() >= ((FEW_SHARDS * SHARD) >> spread) as u64);
+        Self { spread: spread.unwrap_or(0) }
+    }
 
     pub(super) fn covers(self, entity: Entity) -> bool {
         entity.id() < Self::LIMIT >> self.spread

@@ -2,6 +2,7 @@
 //! proportion to what it gets after the drain.
 
 use std::cell::Cell;
+use std::hint::select_unpredictable;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use cogline_ecs::{Component, Resource};
@@ -83,10 +84,11 @@ impl Capacitor {
     /// It has no branch on whether the entity works, which in a shortage would be mispredicted for many.
     #[inline(always)]
     fn fall_behind(&mut self, energy: Energy) {
-        let demand = self.demand.0.max(self.drain.0);
+        let (demand, drain) = (self.demand.0, self.drain.0);
         // One that wants nothing divides nothing by one.
-        let wanted = (demand - self.drain.0).max(1);
-        let lacking = demand - energy.0.max(self.drain.0).min(demand);
+        let wanted = select_unpredictable(demand > drain, demand.wrapping_sub(drain), 1);
+        let covered = select_unpredictable(energy.0 > drain, energy.0, drain);
+        let lacking = select_unpredictable(demand > covered, demand.wrapping_sub(covered), 0);
         self.just_lost = if wanted < Self::MODEST {
             // This rounds up. The high term is cut off again; without it, a division would branch on its length.
             (((wanted << u32::BITS) + (lacking << WorkTime::FRACTION_BITS) + wanted - 1) / wanted) as u32

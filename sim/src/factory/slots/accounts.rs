@@ -42,89 +42,109 @@ impl Run {
     }
 }
 
-/// One thread at a time drops into a ring, so loads and stores do, and the locks are never waited for.
+/// How many items can take turns at a sink before a lock has to be taken for one.
+const RUNS: usize = 4;
+
+/// The number of an account. The default names none.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct AccountId(u32);
+
+impl Default for AccountId {
+    fn default() -> Self {
+        Self(u32::MAX)
+    }
+}
+
+/// One thread at a time drops into a ring, so loads and stores do, and the lock is never waited for.
 #[derive(Debug, Default)]
+struct Account {
+    /// The latest [`Run`]s. Items whose numbers differ by a multiple of [`RUNS`] share a place.
+    latest: [AtomicU64; RUNS],
+    earlier: Mutex<Receipts>,
+}
+
+impl Account {
+    fn receipts(&self) -> Receipts {
+        let mut receipts = self.earlier().clone();
+        self.latest.iter().for_each(|run| Run(run.load(Relaxed)).add_to(&mut receipts));
+        receipts
+    }
+
+    #[inline(never)]
+    fn end(&self, run: Run) {
+        run.add_to(&mut self.earlier());
+    }
+
+    fn earlier(&self) -> MutexGuard<'_, Receipts> {
+        self.earlier.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Clone for Account {
+    fn clone(&self) -> Self {
+        let latest = self.latest.each_ref().map(|run| run.load(Relaxed).into());
+        Self { latest, earlier: self.earlier().clone().into() }
+    }
+}
+
+/// The accounts lie in the order in which their sinks were built, so that two threads seldom share a cache line.
+#[derive(Clone, Debug, Default)]
 pub(super) struct Accounts {
-    /// By the sink's slot, all but its latest run.
-    earlier: AHashMap<SlotId, Mutex<Receipts>>,
-    /// By slot, the latest [`Run`]. Most sinks get one item, and so need nothing else.
-    latest: Vec<AtomicU64>,
+    accounts: Vec<Account>,
+    by_sink: AHashMap<SlotId, AccountId>,
+    free: Vec<AccountId>,
 }
 
 impl Accounts {
-    pub fn open(&mut self, sink: SlotId) {
-        self.earlier.insert(sink, Mutex::default());
-        self.fit(sink);
+    pub fn open(&mut self, sink: SlotId) -> AccountId {
+        let id = self.free.pop().unwrap_or_else(|| {
+            self.accounts.push(Account::default());
+            AccountId(self.accounts.len() as u32 - 1)
+        });
+        self.by_sink.insert(sink, id);
+        id
     }
 
     pub fn close(&mut self, sink: SlotId) {
-        self.earlier.remove(&sink);
-        if let Some(latest) = self.latest.get_mut(sink.index()) {
-            *latest = 0.into();
+        if let Some(id) = self.by_sink.remove(&sink) {
+            self.accounts[id.0 as usize] = Account::default();
+            self.free.push(id);
         }
     }
 
-    /// Makes room for the runs of accounts that have been loaded, once their slots are known to exist.
-    pub fn restore(&mut self, slots: usize) {
-        if let Some(&last) = self.earlier.keys().filter(|sink| sink.index() < slots).max() {
-            self.fit(last);
-        }
-    }
-
-    fn fit(&mut self, sink: SlotId) {
-        if self.latest.len() <= sink.index() {
-            self.latest.resize_with(sink.index() + 1, AtomicU64::default);
-        }
+    pub fn id_of(&self, sink: SlotId) -> AccountId {
+        self.by_sink.get(&sink).copied().unwrap_or_default()
     }
 
     #[inline]
-    pub fn add(&self, sink: SlotId, item: ItemId, count: u16) {
-        let Some(latest) = self.latest.get(sink.index()) else { return };
+    pub fn add(&self, id: AccountId, item: ItemId, count: u16) {
+        let Some(account) = self.accounts.get(id.0 as usize) else { return };
+        let latest = &account.latest[item.index() % RUNS];
         let run = Run(latest.load(Relaxed));
         let run = run.extended(item, count).unwrap_or_else(|| {
-            self.end_run(sink, run);
+            account.end(run);
             Run::of(item, count)
         });
         latest.store(run.0, Relaxed);
     }
 
-    #[inline(never)]
-    fn end_run(&self, sink: SlotId, run: Run) {
-        if let Some(earlier) = self.earlier.get(&sink) {
-            run.add_to(&mut lock(earlier));
-        }
-    }
-
     pub fn of(&self, sink: SlotId) -> Receipts {
-        let Some(earlier) = self.earlier.get(&sink) else { return Vec::new() };
-        let mut receipts = lock(earlier).clone();
-        if let Some(latest) = self.latest.get(sink.index()) {
-            Run(latest.load(Relaxed)).add_to(&mut receipts);
-        }
-        receipts
+        self.accounts.get(self.id_of(sink).0 as usize).map_or_else(Vec::new, Account::receipts)
     }
 
     pub fn all(&self) -> BTreeMap<SlotId, Receipts> {
-        self.earlier.keys().map(|&sink| (sink, self.of(sink))).collect()
-    }
-}
-
-fn lock(receipts: &Mutex<Receipts>) -> MutexGuard<'_, Receipts> {
-    receipts.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-impl Clone for Accounts {
-    fn clone(&self) -> Self {
-        Self {
-            earlier: self.earlier.iter().map(|(&sink, receipts)| (sink, lock(receipts).clone().into())).collect(),
-            latest: self.latest.iter().map(|run| run.load(Relaxed).into()).collect(),
-        }
+        self.by_sink.keys().map(|&sink| (sink, self.of(sink))).collect()
     }
 }
 
 impl From<BTreeMap<SlotId, Receipts>> for Accounts {
     fn from(all: BTreeMap<SlotId, Receipts>) -> Self {
-        Self { earlier: all.into_iter().map(|(sink, receipts)| (sink, receipts.into())).collect(), latest: Vec::new() }
+        let mut accounts = Self::default();
+        for (sink, receipts) in all {
+            let id = accounts.open(sink);
+            accounts.accounts[id.0 as usize].earlier = receipts.into();
+        }
+        accounts
     }
 }
 
@@ -134,15 +154,16 @@ mod tests {
 
     #[test]
     fn runs_of_several_items_add_up_and_a_new_sink_in_the_slot_starts_from_nothing() {
-        let (sink, [ore, coal]) = (SlotId(3), [ItemId(0), ItemId(5)]);
+        // Ore and coal share a place.
+        let (sink, [ore, stone, coal]) = (SlotId(3), [0, 1, RUNS as u16].map(ItemId));
         let mut accounts = Accounts::default();
-        accounts.open(sink);
-        for (item, count) in [(coal, 2), (coal, u16::MAX), (ore, 1), (coal, 3)] {
-            accounts.add(sink, item, count);
+        let id = accounts.open(sink);
+        for (item, count) in [(coal, 2), (stone, 7), (coal, u16::MAX), (ore, 1), (coal, 3)] {
+            accounts.add(id, item, count);
         }
-        assert_eq!(accounts.clone().of(sink), [(ore, 1), (coal, 65_540)]);
+        assert_eq!(accounts.clone().of(sink), [(ore, 1), (stone, 7), (coal, 65_540)]);
         accounts.close(sink);
-        accounts.open(sink);
+        assert_eq!(accounts.open(sink), id);
         assert_eq!(accounts.of(sink), []);
     }
 }

@@ -5,13 +5,14 @@ use std::ops::Index;
 use cogline_ecs::{Resource, prefetch};
 use serde::{Deserialize, Serialize};
 
+use super::accounts::AccountId;
 use super::exhausted::{Exhausted, LONG_RING};
 use super::filter::{Role, SlotFilter};
 use super::flags::RingFlags;
 use super::id::SlotId;
 use super::promises::Promises;
+use super::single_writer::Writers;
 use super::slot::Slot;
-use super::writers::Writers;
 use crate::base::content::ItemId;
 use crate::factory::alarms::Alarms;
 
@@ -132,6 +133,13 @@ impl Slots {
         self.slots[ring.index()].flags = flags;
     }
 
+    /// Tells every sink its account, in a world that has been loaded.
+    pub fn find_accounts(&mut self, account_of: impl Fn(SlotId) -> AccountId) {
+        for sink in self.slots.iter_mut().filter(|slot| slot.filter == SlotFilter::SINK) {
+            sink.account = account_of(sink.id);
+        }
+    }
+
     pub fn note_taker(&mut self, ring: SlotId) {
         self.slots[ring.index()].flags.note_port(RingFlags::TAKER);
     }
@@ -201,6 +209,13 @@ impl NewRing<'_> {
         slot.set_count(count);
         self.last = id;
         id
+    }
+
+    /// Adds a sink at the end, with the account that is opened for it.
+    pub fn push_sink(&mut self, open_account: impl FnOnce(SlotId) -> AccountId) -> SlotId {
+        let sink = self.push(SlotFilter::SINK, ItemId::NONE, 0, u16::MAX);
+        self.slots.slots[sink.index()].account = open_account(sink);
+        sink
     }
 
     /// The slots so far, from this one round.

@@ -1,13 +1,15 @@
 //! The bells of rings, by the rings' ids. A belt has none, and whatever is asked of it does nothing.
 
+use cogline_ecs::Entity;
+
 use super::array::Slots;
 use super::id::SlotId;
 use crate::factory::alarms::{Bell, Pass, Watch};
 
 impl Slots {
-    /// Forgets all alarms. Every entity must then be enrolled again.
-    pub fn reset_alarms(&mut self, are_heeded: bool, tracks_status: bool) {
-        self.alarms.reset(are_heeded, tracks_status);
+    /// Forgets all alarms, in a world with ids up to `last`. Every entity must then be enrolled again.
+    pub fn reset_alarms(&mut self, are_heeded: bool, tracks_status: bool, last: Entity) {
+        self.alarms.reset(are_heeded, tracks_status, last);
         self.slots.iter_mut().for_each(|slot| slot.bell = Bell::default());
     }
 

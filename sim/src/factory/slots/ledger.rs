@@ -7,7 +7,7 @@ use ahash::AHashMap;
 use cogline_ecs::Resource;
 use serde::{Deserialize, Serialize};
 
-use super::accounts::{Accounts, Receipts};
+use super::accounts::{AccountId, Accounts, Receipts};
 use super::id::SlotId;
 use crate::base::content::ItemId;
 use crate::base::counters::Counters;
@@ -52,12 +52,6 @@ impl Ledger {
         self.totals.grow(items * COLUMNS);
     }
 
-    /// Readies one that has been loaded, in a world with so many items and slots.
-    pub fn restore(&mut self, items: usize, slots: usize) {
-        self.fit(items);
-        self.accounts.restore(slots);
-    }
-
     pub fn totals(&self, item: ItemId) -> ItemTotals {
         if item.index() >= self.totals.len() / COLUMNS {
             return ItemTotals::default();
@@ -70,8 +64,12 @@ impl Ledger {
         self.accounts.of(sink)
     }
 
-    pub fn open_account(&mut self, sink: SlotId) {
-        self.accounts.open(sink);
+    pub fn open_account(&mut self, sink: SlotId) -> AccountId {
+        self.accounts.open(sink)
+    }
+
+    pub fn account_of(&self, sink: SlotId) -> AccountId {
+        self.accounts.id_of(sink)
     }
 
     pub fn close_account(&mut self, sink: SlotId) {
@@ -116,9 +114,9 @@ impl Ledger {
     }
 
     #[inline]
-    pub(super) fn receive(&self, sink: SlotId, item: ItemId, count: u16) {
+    pub(super) fn receive(&self, account: AccountId, item: ItemId, count: u16) {
         self.consume(item, count.into());
-        self.accounts.add(sink, item, count);
+        self.accounts.add(account, item, count);
     }
 
     pub(super) fn prepare(&mut self) {

@@ -43,6 +43,13 @@ impl Neighbourhood {
         }
     }
 
+    /// Leaves the promises so far until the whole pass is over.
+    pub fn put_off_promises(&mut self, slots: &Slots) {
+        for (ring, slot) in self.promises.get_mut().drain(..) {
+            slots.promises.note(ring, slot, slots.alarms.sharing.company());
+        }
+    }
+
     /// Keeps the promises, as [`Slots::keep_promises`] does, and wakes those whose bells have rung.
     #[inline]
     pub fn settle(&mut self, slots: &Slots, bookings: &mut Bookings) {

@@ -4,6 +4,7 @@ use std::sync::atomic::{AtomicU16, Ordering::Relaxed};
 
 use serde::{Deserialize, Serialize};
 
+use super::accounts::AccountId;
 use super::filter::{Role, SlotFilter};
 use super::flags::RingFlags;
 use super::id::SlotId;
@@ -32,6 +33,9 @@ pub(crate) struct Slot {
     /// That of its filter.
     #[serde(skip)]
     pub(super) role: Role,
+    /// For a sink, where the ledger keeps its receipts.
+    #[serde(skip)]
+    pub(super) account: AccountId,
     /// These two count only in the first slot of a ring.
     #[serde(skip)]
     pub(super) flags: RingFlags,
@@ -52,6 +56,7 @@ impl Slot {
             capacity: 0.into(),
             promised: 0.into(),
             role: Role::Store,
+            account: AccountId::default(),
             flags: RingFlags::default(),
             bell: Bell::default(),
         }

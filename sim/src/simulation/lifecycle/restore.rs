@@ -18,8 +18,7 @@ pub(crate) fn restore(world: &mut World) -> Result<(), Error> {
     let content = &world.expect_resource::<Catalog>().content;
     let items = content.items().len();
     let demand = Demand::new(content.grids().len());
-    let slots = world.expect_resource::<Slots>().all().len();
-    world.expect_resource_mut::<Ledger>().restore(items, slots);
+    world.expect_resource_mut::<Ledger>().fit(items);
     world.query_filtered::<&Capacitor, Without<Disabled>>().for_each(|capacitor| demand.connect(capacitor));
     world.insert_resource(demand);
     world.insert_resource(Balances::new());
@@ -39,7 +38,8 @@ pub(crate) fn restore(world: &mut World) -> Result<(), Error> {
 fn survey_rings(world: &mut World) {
     let mut slots = world.take_resource::<Slots>();
     slots.fit_side_tables();
-    slots.reset_alarms(false, false);
+    slots.reset_alarms(false, false, world.next_entity());
+    slots.find_accounts(|sink| world.expect_resource::<Ledger>().account_of(sink));
     let filters = world.expect_resource::<SlotFilters>();
     world.view::<&Ring>().for_each(|ring| slots.survey(ring.first_slot, |filter| filters.role(filter)));
     world.insert_resource(slots);

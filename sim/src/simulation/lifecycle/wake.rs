@@ -22,7 +22,8 @@ pub(crate) fn prepare_edit(world: &mut World) {
 
 /// Sets all alarms anew, with everything due.
 pub(crate) fn wake_all(world: &mut World, sleeps: bool, tracks_status: bool) {
-    world.expect_resource_mut::<Slots>().reset_alarms(sleeps, tracks_status);
+    let last = world.next_entity();
+    world.expect_resource_mut::<Slots>().reset_alarms(sleeps, tracks_status, last);
     enrol(world, None);
 }
 
