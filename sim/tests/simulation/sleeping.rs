@@ -223,16 +223,17 @@ fn a_grab_sees_no_room_that_another_has_made_on_its_tick_even_if_its_turn_comes_
     let entities = [
         SINK,
         "name = 'yard', chest = { slots = 1, contents.gear = 10 }",
-        "name = 'box', chest = { slots = 1, contents.gear = 10 }",
+        "name = 'box', chest = { slots = 1, contents.gear = 9 }",
         &arm("box", "out", "cycle = '20t'"),
-        &arm("yard", "box", "cycle = '20t'"),
+        &arm("yard", "box", "cycle = '20t', hand = 2"),
         "name = 'nothing'",
         "name = 'more-nothing'",
         &arm("yard", "out", "cycle = '20t'"),
     ];
     let mut factory = Factory::load(Scenario::from_text(scenario(&entities, "")), Options::new().always_split(true));
-    // The box is full until the first tick is over, so only the rival takes from the yard then.
-    assert_eq!(factory.trace([1, 2], |f| (f.holds("box", "gear"), f.holds("yard", "gear"))), [(9, 9), (9, 8)]);
+    // The box has room for one until the tick is over, so each of the yard's inserters takes one.
+    factory.after(1);
+    assert_eq!((factory.holds("box", "gear"), factory.holds("yard", "gear")), (8, 8));
 }
 
 #[test]
