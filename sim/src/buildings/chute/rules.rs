@@ -103,7 +103,7 @@ pub(super) fn empty_chutes(
         for (instance, chute) in (0..).zip(chutes).filter(|(_, chute)| chute.hand.count > 0) {
             let contested = match belts.filter(|_| chute.target.is_on_belt()) {
                 Some(belts) => belts.has_gap(chute.target).then(|| belts.turn_key(chute.target)),
-                None if Side::Target.is_contested(chute.target.ring, slots.slots) => Some(chute.target.ring),
+                None if Side::Target.is_contested(chute.target.ring, &slots) => Some(chute.target.ring),
                 None => {
                     chute.put(now, None, &slots.writer());
                     None

@@ -46,7 +46,7 @@ impl Scene<'_> {
                 Side::Target => Some(belts.turn_key(end)),
             });
         }
-        Some(end.ring).filter(|&ring| side.is_contested(ring, self.slots.slots))
+        Some(end.ring).filter(|&ring| side.is_contested(ring, &self.slots))
     }
 }
 

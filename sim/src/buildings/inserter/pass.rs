@@ -7,7 +7,7 @@ use cogline_ecs::{All, Entity, OneOf, Query, Res, ResMut, Scratch, Without};
 use super::arm::Inserter;
 use super::collect::Scene;
 use super::kind::InserterKinds;
-use super::step::Step;
+use super::step::{Outcome, Step};
 use super::visit::{Arm, ArmPass};
 use crate::base::clock::Clock;
 use crate::factory::alarms::Bookings;
@@ -139,7 +139,7 @@ impl ArmPass<'_> {
         }
         match S::contested_ring(arm.inserter, &self.scene) {
             None => self.step::<S>(&mut arm, writer, bookings),
-            Some(_) if rivals.neighbourhood.has(S::end(arm.inserter).ring, self.slots.slots) => rivals.line_up(arm),
+            Some(_) if rivals.neighbourhood.has(S::end(arm.inserter).ring, &self.slots) => rivals.line_up(arm),
             Some(ring) => rivals.bids.extend(self.bid::<S>(arm, instance, ring, bookings)),
         }
     }
@@ -151,8 +151,8 @@ impl ArmPass<'_> {
         queue.sort_by_key(|arm| arm.inserter.waiting_since(self.scene.now));
         writer.begin_job();
         for arm in queue {
-            let lacks = S::act(arm.inserter, arm.kind, &self.scene, writer);
-            self.after_turn::<S>(arm, lacks, bookings);
+            let outcome = S::act(arm.inserter, arm.kind, &self.scene, writer);
+            self.after_turn::<S>(arm, outcome, bookings);
         }
     }
 
@@ -208,7 +208,7 @@ impl ArmPass<'_> {
                 let inserter = &mut inserters[bid.instance as usize];
                 *inserter = bid.mover;
                 let mut arm = self.arm(entity, inserter, capacitor);
-                self.after_turn::<S>(&mut arm, None, bookings);
+                self.after_turn::<S>(&mut arm, Outcome::Open, bookings);
             }
         });
     }

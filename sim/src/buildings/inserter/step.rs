@@ -10,6 +10,16 @@ use crate::factory::ports::Side;
 use crate::factory::power::{Capacitor, shift};
 use crate::factory::slots::{End, Hand, Shortfall, SlotId, SlotWriter};
 
+/// What has come of a try.
+#[derive(Clone, Copy)]
+pub(super) enum Outcome {
+    /// It may swing on.
+    Done,
+    Lacks(Shortfall),
+    /// Only the inserter and its ends can tell.
+    Open,
+}
+
 /// What an inserter does at one end of its swing.
 pub(super) trait Step: 'static {
     const PASS: Pass;
@@ -30,17 +40,17 @@ pub(super) trait Step: 'static {
     /// Whether it could achieve anything if its turn came first.
     fn is_worth_a_bid(inserter: &Inserter, kind: &InserterKind, scene: &Scene) -> bool;
 
-    /// Moves what can be moved, and says what was lacking, if it knows. It changes no ring but the one at this end.
-    fn act(inserter: &mut Inserter, kind: &InserterKind, scene: &Scene, writer: &SlotWriter) -> Option<Shortfall>;
+    /// Moves what can be moved. It changes no ring but the one at this end.
+    fn act(inserter: &mut Inserter, kind: &InserterKind, scene: &Scene, writer: &SlotWriter) -> Outcome;
 
-    /// Whether it may swing on, after a try.
+    /// Whether it may swing on, after a try whose outcome is open.
     fn is_done(inserter: &Inserter, kind: &InserterKind, scene: &Scene) -> bool;
 
     /// The swing that follows.
     fn next_swing(kind: &InserterKind) -> (ArmPhase, Tick);
 
     /// Sets the alarms of one that has to wait.
-    fn plan_wait(inserter: &Inserter, kind: &InserterKind, scene: &Scene, lacks: Option<Shortfall>, plan: SleepPlan);
+    fn plan_wait(inserter: &Inserter, kind: &InserterKind, scene: &Scene, outcome: Outcome, plan: SleepPlan);
 
     /// Whether a try could change anything.
     #[inline(always)]
@@ -81,7 +91,7 @@ impl Step for DropStep {
     }
 
     #[inline(always)]
-    fn act(inserter: &mut Inserter, kind: &InserterKind, scene: &Scene, writer: &SlotWriter) -> Option<Shortfall> {
+    fn act(inserter: &mut Inserter, kind: &InserterKind, scene: &Scene, writer: &SlotWriter) -> Outcome {
         let Inserter { source, target, hand, .. } = inserter;
         match scene.belts_at(*target) {
             Some(belts) => belts.put(*target, hand, u16::from(kind.piles) + 1),
@@ -91,7 +101,7 @@ impl Step for DropStep {
         if hand.count == 0 && !source.is_on_belt() {
             *hand = Hand::EMPTY;
         }
-        None
+        Outcome::Open
     }
 
     #[inline(always)]
@@ -105,7 +115,7 @@ impl Step for DropStep {
     }
 
     #[inline(always)]
-    fn plan_wait(inserter: &Inserter, _: &InserterKind, scene: &Scene, _: Option<Shortfall>, mut plan: SleepPlan) {
+    fn plan_wait(inserter: &Inserter, _: &InserterKind, scene: &Scene, _: Outcome, mut plan: SleepPlan) {
         if inserter.target.is_on_belt() {
             plan.after(Pass::Drop, inserter.ticks_until_gap(scene));
         } else {
@@ -148,17 +158,17 @@ impl Step for GrabStep {
     }
 
     #[inline(always)]
-    fn act(inserter: &mut Inserter, kind: &InserterKind, scene: &Scene, writer: &SlotWriter) -> Option<Shortfall> {
+    fn act(inserter: &mut Inserter, kind: &InserterKind, scene: &Scene, writer: &SlotWriter) -> Outcome {
         if !inserter.grabs_what_fits(kind) {
             inserter.collect(kind, scene, writer);
-            return None;
+            return Outcome::Open;
         }
         match writer.choose(inserter.source, inserter.target, kind.filter, kind.hand) {
             Ok((slot, room)) => {
                 inserter.hand = Hand { item: slot.item(), count: writer.reserve(&mut inserter.source, slot, room) };
-                None
+                Outcome::Done
             }
-            Err(shortfall) => Some(shortfall),
+            Err(shortfall) => Outcome::Lacks(shortfall),
         }
     }
 
@@ -177,13 +187,7 @@ impl Step for GrabStep {
     }
 
     #[inline(always)]
-    fn plan_wait(
-        inserter: &Inserter,
-        kind: &InserterKind,
-        scene: &Scene,
-        lacks: Option<Shortfall>,
-        mut plan: SleepPlan,
-    ) {
+    fn plan_wait(inserter: &Inserter, kind: &InserterKind, scene: &Scene, outcome: Outcome, mut plan: SleepPlan) {
         let Inserter { source, target, .. } = *inserter;
         if source.is_on_belt() {
             plan.after(Pass::Grab, inserter.ticks_until_wanted(kind, scene));
@@ -191,7 +195,11 @@ impl Step for GrabStep {
         }
         plan.watch(source.ring, Watch::filled(Pass::Grab));
         // Room is of no use to it while it has nothing to take.
-        if lacks.map_or_else(|| scene.slots.offers(source, kind.filter), |lacks| lacks == Shortfall::Room) {
+        let has_offer = match outcome {
+            Outcome::Lacks(shortfall) => shortfall == Shortfall::Room,
+            _ => scene.slots.offers(source, kind.filter),
+        };
+        if has_offer {
             plan.watch(target.ring, Watch::emptied(Pass::Grab));
         }
     }

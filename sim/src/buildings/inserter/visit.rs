@@ -8,12 +8,12 @@ use super::arm::Inserter;
 use super::collect::Scene;
 use super::kind::InserterKind;
 use super::sleep::SleepPlan;
-use super::step::Step;
+use super::step::{Outcome, Step};
 use crate::base::clock::WorkTime;
 use crate::factory::alarms::{Bookings, Pass};
 use crate::factory::ports::{Bid, RingBid};
 use crate::factory::power::{Capacitor, Demand, EntityPower, shift};
-use crate::factory::slots::{Shortfall, SlotId, SlotPass, SlotWriter};
+use crate::factory::slots::{SlotId, SlotPass, SlotWriter};
 
 /// One inserter in this tick.
 pub(super) struct Arm<'a> {
@@ -58,7 +58,7 @@ impl ArmPass<'_> {
         if S::is_worth_a_bid(arm.inserter, arm.kind, &self.scene) {
             return Some((ring, Bid { entity: arm.entity, instance: instance as u32, mover: *arm.inserter }));
         }
-        self.go_on::<S>(&mut arm, None, bookings);
+        self.go_on::<S>(&mut arm, Outcome::Open, bookings);
         None
     }
 
@@ -66,24 +66,29 @@ impl ArmPass<'_> {
     #[inline(always)]
     pub fn step<S: Step>(&self, arm: &mut Arm, writer: &SlotWriter, bookings: &mut Bookings) {
         writer.begin_job();
-        let lacks = S::act(arm.inserter, arm.kind, &self.scene, writer);
-        self.go_on::<S>(arm, lacks, bookings);
+        let outcome = S::act(arm.inserter, arm.kind, &self.scene, writer);
+        self.go_on::<S>(arm, outcome, bookings);
     }
 
     #[inline(always)]
-    pub fn after_turn<S: Step>(&self, arm: &mut Arm, lacks: Option<Shortfall>, bookings: &mut Bookings) {
+    pub fn after_turn<S: Step>(&self, arm: &mut Arm, outcome: Outcome, bookings: &mut Bookings) {
         // At a belt, its status depends on what it has collected.
         if arm.inserter.source.is_on_belt() && arm.inserter.is_in(S::WAITING) {
             bookings.wake(Pass::INSERTER_TIMESHEETS, arm.entity);
         }
-        self.go_on::<S>(arm, lacks, bookings);
+        self.go_on::<S>(arm, outcome, bookings);
     }
 
     /// After a try at `S`: swings on if that is done, and otherwise waits.
     #[inline(always)]
-    fn go_on<S: Step>(&self, arm: &mut Arm, lacks: Option<Shortfall>, bookings: &mut Bookings) {
+    fn go_on<S: Step>(&self, arm: &mut Arm, outcome: Outcome, bookings: &mut Bookings) {
         let was_waiting = arm.inserter.is_in(S::WAITING);
-        if S::is_done(arm.inserter, arm.kind, &self.scene) {
+        let is_done = match outcome {
+            Outcome::Done => true,
+            Outcome::Lacks(_) => false,
+            Outcome::Open => S::is_done(arm.inserter, arm.kind, &self.scene),
+        };
+        if is_done {
             let arrival = arm.inserter.swing_on(S::next_swing(arm.kind), arm.clock);
             bookings.book(S::NEXT_PASS, arm.entity, arm.clock.ticks_until(arrival));
             if was_waiting {
@@ -101,7 +106,13 @@ impl ArmPass<'_> {
         }
         let slots = self.slots.slots;
         if slots.alarms.are_heeded() {
-            S::plan_wait(arm.inserter, arm.kind, &self.scene, lacks, SleepPlan { entity: arm.entity, slots, bookings });
+            S::plan_wait(
+                arm.inserter,
+                arm.kind,
+                &self.scene,
+                outcome,
+                SleepPlan { entity: arm.entity, slots, bookings },
+            );
         }
     }
 

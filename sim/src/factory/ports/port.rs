@@ -4,7 +4,7 @@ use cogline_ecs::Entity;
 
 use crate::base::units::Tile;
 use crate::factory::belts::Tap;
-use crate::factory::slots::{End, SlotId, Slots};
+use crate::factory::slots::{End, SlotId, SlotReader, Slots};
 
 /// Which way items go at an [`End`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -26,7 +26,7 @@ impl Side {
 
     /// Whether another port may want the same items or room, so that each must bid for a turn.
     #[inline(always)]
-    pub fn is_contested(self, ring: SlotId, slots: &Slots) -> bool {
+    pub fn is_contested(self, ring: SlotId, slots: &SlotReader) -> bool {
         match self {
             Self::Source => slots.flags(ring).items_are_contested(),
             Self::Target => slots.flags(ring).room_is_contested(),

@@ -61,12 +61,7 @@ impl Slots {
     /// Once round a ring, from any of its slots.
     #[inline(always)]
     pub fn ring(&self, start: SlotId) -> impl Iterator<Item = &Slot> {
-        let mut upcoming = Some(start);
-        std::iter::from_fn(move || {
-            let slot = &self[upcoming?];
-            upcoming = (slot.next != start).then_some(slot.next);
-            Some(slot)
-        })
+        ring(&self.slots, start)
     }
 
     /// Starts to load a slot and the next four or five, which covers most rings.
@@ -110,11 +105,6 @@ impl Slots {
             }
             id = next;
         }
-    }
-
-    #[inline(always)]
-    pub fn flags(&self, ring: SlotId) -> RingFlags {
-        self[ring].flags
     }
 
     /// Works out the roles of a ring's slots, and its flags. Its ports are noted afterwards.
@@ -165,6 +155,16 @@ impl Slots {
         let Self { slots, promises, alarms, .. } = self;
         promises.keep(slots, alarms);
     }
+}
+
+#[inline(always)]
+pub(super) fn ring(slots: &[Slot], start: SlotId) -> impl Iterator<Item = &Slot> {
+    let mut upcoming = Some(start);
+    std::iter::from_fn(move || {
+        let slot = &slots[upcoming?.index()];
+        upcoming = (slot.next != start).then_some(slot.next);
+        Some(slot)
+    })
 }
 
 impl Clone for Slots {

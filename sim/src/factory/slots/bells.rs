@@ -34,12 +34,6 @@ impl Slots {
         }
     }
 
-    /// Whether all that have subscribed to a ring lie in one shard.
-    #[inline(always)]
-    pub(super) fn is_heard_in_one_shard(&self, ring: SlotId) -> bool {
-        self.bell(ring).is_some_and(Bell::is_heard_in_one_shard)
-    }
-
     #[inline(always)]
     fn bell(&self, ring: SlotId) -> Option<&Bell> {
         self.slots.get(ring.index()).map(|slot| &slot.bell)

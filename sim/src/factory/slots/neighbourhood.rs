@@ -4,7 +4,8 @@ use std::cell::RefCell;
 
 use super::array::Slots;
 use super::id::SlotId;
-use crate::factory::alarms::{Bookings, Peal, SlotChange};
+use super::reader::SlotReader;
+use crate::factory::alarms::{Alarms, Bell, Bookings, Peal, SlotChange};
 
 /// What is left to do at those rings when all of a shard's entities have acted. It keeps its buffers for the next.
 #[derive(Default)]
@@ -20,8 +21,8 @@ pub(crate) struct Neighbourhood {
 impl Neighbourhood {
     /// Whether a ring or a belt that one of the shard's inserters reaches is among them.
     #[inline(always)]
-    pub fn has(&self, ring: SlotId, slots: &Slots) -> bool {
-        self.is_all || slots.is_heard_in_one_shard(ring)
+    pub fn has(&self, ring: SlotId, slots: &SlotReader) -> bool {
+        self.is_all || !ring.is_belt() && slots.slot(ring).bell.is_heard_in_one_shard()
     }
 
     #[inline(always)]
@@ -29,17 +30,16 @@ impl Neighbourhood {
         self.promises.borrow_mut().push((ring, slot));
     }
 
-    /// Sees to it that those who wait for this change to a ring are woken.
+    /// Sees to it that those who wait for this change to the ring with this bell are woken.
     #[inline(always)]
-    pub(super) fn note(&self, ring: SlotId, change: SlotChange, slots: &Slots) {
-        let bell = &slots[ring].bell;
+    pub(super) fn note(&self, bell: &Bell, change: SlotChange, alarms: &Alarms) {
         if !bell.is_awaited(change) {
             return;
         }
         if bell.is_heard_in_one_shard() {
-            self.peals.borrow_mut().push(slots.alarms.ring_nearby(bell, change));
+            self.peals.borrow_mut().push(alarms.ring_nearby(bell, change));
         } else {
-            slots.alarms.note(bell, change);
+            alarms.note(bell, change);
         }
     }
 
@@ -55,7 +55,7 @@ impl Neighbourhood {
     pub fn settle(&mut self, slots: &Slots, bookings: &mut Bookings) {
         for (ring, slot) in self.promises.borrow_mut().drain(..) {
             slots[slot].keep_promises();
-            self.note(ring, SlotChange::TAKEN, slots);
+            self.note(&slots[ring].bell, SlotChange::TAKEN, &slots.alarms);
         }
         for peal in self.peals.get_mut().drain(..) {
             bookings.answer(peal);

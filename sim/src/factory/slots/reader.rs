@@ -2,10 +2,12 @@
 
 use cogline_ecs::World;
 
-use super::array::Slots;
+use super::array::{Slots, ring};
 use super::end::End;
 use super::exhausted::{LONG_RING, Lack, PassNumber};
 use super::filter::{FilterObject, Role, SlotFilter, SlotFilters, buffered_crafts};
+use super::flags::RingFlags;
+use super::id::SlotId;
 use super::slot::Slot;
 use crate::base::content::{Content, FilterId, ItemId};
 use crate::base::resources::Resources;
@@ -30,11 +32,13 @@ pub(crate) struct SlotReader<'a> {
     pub filters: &'a SlotFilters,
     pub content: &'a Content,
     pub(super) pass: PassNumber,
+    /// The array of `slots`. Held here, its place and length need not be loaded anew after every store.
+    array: &'a [Slot],
 }
 
 impl<'a> SlotReader<'a> {
     pub fn new(slots: &'a Slots, filters: &'a SlotFilters, content: &'a Content) -> Self {
-        Self { slots, filters, content, pass: PassNumber::default() }
+        Self { slots, filters, content, pass: PassNumber::default(), array: slots.all() }
     }
 
     pub fn of(world: &'a World) -> Self {
@@ -45,6 +49,21 @@ impl<'a> SlotReader<'a> {
     /// only grabs.
     pub fn remembering(self) -> Self {
         Self { pass: self.slots.exhausted.begin_pass(), ..self }
+    }
+
+    #[inline(always)]
+    pub(super) fn slot(&self, id: SlotId) -> &'a Slot {
+        &self.array[id.index()]
+    }
+
+    #[inline(always)]
+    pub(super) fn ring(&self, start: SlotId) -> impl Iterator<Item = &'a Slot> + use<'a> {
+        ring(self.array, start)
+    }
+
+    #[inline(always)]
+    pub fn flags(&self, ring: SlotId) -> RingFlags {
+        self.slot(ring).flags
     }
 
     #[inline(always)]
@@ -100,7 +119,7 @@ impl<'a> SlotReader<'a> {
             }
             FilterObject::Choice { admissions, outputs } => {
                 let Some(admission) = find_sorted(admissions, item, |admission| admission.item) else { return 0 };
-                let mut outputs = self.slots.ring(slot.next).take(*outputs as usize);
+                let mut outputs = self.ring(slot.next).take(*outputs as usize);
                 let suits = outputs.all(|output| output.count() == 0 || admission.products.contains(&output.item()));
                 if suits { admission.limit } else { 0 }
             }
@@ -118,7 +137,7 @@ impl<'a> SlotReader<'a> {
     /// The room for an item in a ring, summed across slots, but no more than `enough`.
     #[inline(always)]
     pub fn room(&self, target: End, item: ItemId, enough: u16) -> u16 {
-        if self.slots.flags(target.ring).is_long() {
+        if self.flags(target.ring).is_long() {
             return self.room_in_long_ring(target, item, enough);
         }
         self.sum_room(target, item, enough)
@@ -139,7 +158,7 @@ impl<'a> SlotReader<'a> {
     #[inline(always)]
     fn sum_room(&self, target: End, item: ItemId, enough: u16) -> u16 {
         let mut lacking = enough;
-        for slot in self.slots.ring(target.slot) {
+        for slot in self.ring(target.slot) {
             if matches!(self.role(slot), Role::Output | Role::Source) {
                 continue;
             }
@@ -158,7 +177,7 @@ impl<'a> SlotReader<'a> {
     #[inline(always)]
     pub fn choose(&self, source: End, target: End, filter: FilterId, most: u16) -> Result<(&'a Slot, u16), Shortfall> {
         // As a rule, the first slot that has anything will do.
-        let mut slot = &self.slots[source.slot];
+        let mut slot = self.slot(source.slot);
         let mut steps = FIRST_LOOK;
         while self.available(slot) == 0 {
             steps -= 1;
@@ -167,7 +186,7 @@ impl<'a> SlotReader<'a> {
             } else if steps == 0 {
                 return self.search(source, target, filter, most);
             }
-            slot = &self.slots[slot.next];
+            slot = self.slot(slot.next);
         }
         if self.allows(filter, slot.item()) {
             match self.room(target, slot.item(), most) {
@@ -185,7 +204,7 @@ impl<'a> SlotReader<'a> {
         let mut refused = ItemId::NONE;
         let mut shortfall = Shortfall::Items;
         let mut walked = 0;
-        for slot in self.slots.ring(source.slot) {
+        for slot in self.ring(source.slot) {
             walked += 1;
             if walked == LONG_RING && self.is_known_to_lack(source, filter) {
                 return Err(shortfall);
@@ -218,7 +237,7 @@ impl<'a> SlotReader<'a> {
     /// Whether the ring has anything to give that the filter allows.
     #[inline]
     pub fn offers(&self, source: End, filter: FilterId) -> bool {
-        for (walked, slot) in self.slots.ring(source.slot).enumerate() {
+        for (walked, slot) in self.ring(source.slot).enumerate() {
             if self.available(slot) > 0 && self.allows(filter, slot.item()) {
                 return true;
             }

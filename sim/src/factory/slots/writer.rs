@@ -50,7 +50,7 @@ impl<'a> SlotWriter<'a> {
             self.ledger.give(slot.id, slot.item(), count.into());
         } else if count > 0 {
             slot.set_count(slot.count() - count);
-            let makes_no_room = role == Role::Output && !self.slots.flags(ring).has_choice();
+            let makes_no_room = role == Role::Output && !self.flags(ring).has_choice();
             self.note(ring, if makes_no_room { SlotChange::CLEARED } else { SlotChange::TAKEN });
         }
     }
@@ -71,7 +71,7 @@ impl<'a> SlotWriter<'a> {
     #[inline(never)]
     fn reserve_after(&self, source: &mut End, first: &Slot, wanted: u16) -> u16 {
         let mut lacking = wanted;
-        for slot in self.slots.ring(first.id).skip(1) {
+        for slot in self.ring(first.id).skip(1) {
             let count = self.available(slot).min(lacking);
             if count > 0 && slot.item() == first.item() {
                 self.reserve_in(source, slot, count);
@@ -88,7 +88,7 @@ impl<'a> SlotWriter<'a> {
     fn reserve_in(&self, source: &mut End, slot: &Slot, count: u16) {
         let role = self.role(slot);
         source.remember(slot, role);
-        if role == Role::Chest || role == Role::Output && self.slots.flags(source.ring).has_choice() {
+        if role == Role::Chest || role == Role::Output && self.flags(source.ring).has_choice() {
             self.promise(source.ring, slot, count);
         } else {
             self.take(source.ring, slot, count);
@@ -100,7 +100,7 @@ impl<'a> SlotWriter<'a> {
         self.slots.writers.claim(ring, &self.id);
         slot.promise(count);
         match self.neighbourhood {
-            Some(neighbourhood) if neighbourhood.has(ring, self.slots) => neighbourhood.note_promise(ring, slot.id),
+            Some(neighbourhood) if neighbourhood.has(ring, self) => neighbourhood.note_promise(ring, slot.id),
             _ => self.slots.promises.note(ring, slot.id, self.slots.alarms.sharing.company()),
         }
     }
@@ -108,7 +108,7 @@ impl<'a> SlotWriter<'a> {
     /// Fills input and fuel slots up to their limits, then chests and sinks. What does not fit stays in the hand.
     pub fn put(&self, target: &mut End, hand: &mut Hand) {
         let (start, item) = (target.slot, hand.item);
-        if self.slots.flags(target.ring).has_inputs() {
+        if self.flags(target.ring).has_inputs() {
             self.fill(target, start, hand, |slot, role| if is_input(role) { self.limit(slot, item) } else { 0 });
         }
         self.fill(target, start, hand, |slot, _| self.limit(slot, item));
@@ -118,8 +118,8 @@ impl<'a> SlotWriter<'a> {
     #[inline(always)]
     pub fn drop_load(&self, target: &mut End, hand: &mut Hand) {
         // As a rule, the first slot that has any room takes the whole load.
-        let has_inputs = self.slots.flags(target.ring).has_inputs();
-        let mut slot = &self.slots[target.slot];
+        let has_inputs = self.flags(target.ring).has_inputs();
+        let mut slot = self.slot(target.slot);
         for _ in 0..FIRST_LOOK {
             let role = self.role(slot);
             let limit = if is_input(role) == has_inputs { self.limit(slot, hand.item) } else { 0 };
@@ -134,7 +134,7 @@ impl<'a> SlotWriter<'a> {
             if slot.next == target.slot {
                 break;
             }
-            slot = &self.slots[slot.next];
+            slot = self.slot(slot.next);
         }
         self.spread_load(target, hand);
     }
@@ -142,7 +142,7 @@ impl<'a> SlotWriter<'a> {
     /// As `drop_load`, in any case.
     #[inline(never)]
     fn spread_load(&self, target: &mut End, hand: &mut Hand) {
-        let flags = self.slots.flags(target.ring);
+        let flags = self.flags(target.ring);
         let remembers = flags.is_long() && flags.room_is_contested();
         if remembers && self.slots.exhausted.is_noted(self.pass, target.ring, Lack::RoomFor(hand.item)) {
             return;
@@ -174,7 +174,7 @@ impl<'a> SlotWriter<'a> {
         if hand.count == 0 {
             return;
         }
-        for slot in self.slots.ring(start) {
+        for slot in self.ring(start) {
             let limit = limit(slot, self.role(slot));
             let count = limit.saturating_sub(slot.count()).min(hand.count);
             if count == 0 {
@@ -231,7 +231,7 @@ impl<'a> SlotWriter<'a> {
 
     /// Opens or closes a ring's sources and sinks.
     pub fn set_open(&self, ring: SlotId, open: bool) {
-        for slot in self.slots.ring(ring).filter(|slot| matches!(self.role(slot), Role::Source | Role::Sink)) {
+        for slot in self.ring(ring).filter(|slot| matches!(self.role(slot), Role::Source | Role::Sink)) {
             slot.set_item(slot.item(), if open { u16::MAX } else { 0 });
             self.note(ring, SlotChange::ANY);
         }
@@ -241,8 +241,8 @@ impl<'a> SlotWriter<'a> {
     fn note(&self, ring: SlotId, change: SlotChange) {
         self.slots.writers.claim(ring, &self.id);
         match self.neighbourhood {
-            Some(neighbourhood) => neighbourhood.note(ring, change, self.slots),
-            None => self.slots.alarms.note(&self.slots[ring].bell, change),
+            Some(neighbourhood) => neighbourhood.note(&self.slot(ring).bell, change, &self.slots.alarms),
+            None => self.slots.alarms.note(&self.slot(ring).bell, change),
         }
     }
 }
