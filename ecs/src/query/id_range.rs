@@ -27,6 +27,7 @@ const UNUSED: SegmentId = SegmentId::MAX;
 impl<'w, Q: Term, F: Filter> Query<'w, Q, F> {
     /// Runs jobs on the current rayon pool, each with the part of the query that lies in its range of ids. This is the
     /// way to visit only the entities whose time has come: its cost does not depend on how many others there are.
+    /// After a [fork](crate::World::fork), however, two or more jobs first copy all that the query may write.
     ///
     /// A job may carry whatever it needs to itself, such as the timers of its ids and a list for its results.
     ///

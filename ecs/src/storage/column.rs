@@ -147,7 +147,7 @@ impl Column {
     pub(crate) fn view<T: Component>(&self, row: usize) -> View<T> {
         let Some(packing) = &self.packing else { return self.view_in_place() };
         let (word, holders) = (row / 64, self.present.word(row / 64));
-        if T::Instances::IS_MULTI && packing.is_in_place(word) {
+        if T::Instances::IS_MULTI && packing.has_one_each(word) {
             let bits = packing.bits.as_ptr().wrapping_add(word * 64);
             return View::new(self.typed_value::<T>(0).wrapping_add(word * 64), || {
                 BlockView::one_each(word, holders, bits)

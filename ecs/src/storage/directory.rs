@@ -50,7 +50,7 @@ impl Location {
         self.0 as usize % MAX_ROWS
     }
 
-    /// Tells its word of 64 rows from those of all segments.
+    /// A number that only the 64 rows of its bitmap word share.
     #[inline(always)]
     pub fn word(self) -> u32 {
         self.0 / 64

@@ -37,7 +37,7 @@ pub(super) struct Packing {
     /// The number of values.
     pub len: usize,
     /// Each row below this has one value, in the slot of its number. Spawns of one instance each leave it so.
-    rows_in_place: usize,
+    one_each: usize,
 }
 
 impl Packing {
@@ -45,11 +45,10 @@ impl Packing {
         Self { is_multi, ..Self::default() }
     }
 
-    /// Whether every row of a word that holds the type has one value, in the slot of its number, and no row lacks it
-    /// that comes before one that holds it.
+    /// Whether a word's holders are known to be its first rows, each with one value in the slot of its number.
     #[inline(always)]
-    pub fn is_in_place(&self, word: usize) -> bool {
-        word < self.rows_in_place / 64 || self.rows_in_place == self.len
+    pub fn has_one_each(&self, word: usize) -> bool {
+        word < self.one_each / 64 || self.one_each == self.len
     }
 
     /// How many of the block's values belong to its first `holders` rows.
@@ -95,7 +94,7 @@ impl Packing {
         }
         self.blocks[word].len += count as u32;
         self.len += count;
-        self.rows_in_place = match self.rows_in_place {
+        self.one_each = match self.one_each {
             rows if rows == row && at == row && count == 1 && is_holder == 0 => rows + 1,
             rows if start == word * 64 => rows.min(row),
             rows => rows.min(word * 64),
@@ -117,7 +116,7 @@ impl Packing {
         }
         self.blocks[row / 64].len -= slots.len() as u32;
         self.len -= slots.len();
-        self.rows_in_place = self.rows_in_place.min(row);
+        self.one_each = self.one_each.min(row);
         if values.capacity() > 8 * (self.len + self.blocks.len()) + 64 {
             self.repack(values, 0);
         }
@@ -169,7 +168,7 @@ impl Packing {
         let mut packed = values.sibling(needed + needed / 4 + extra);
         let (bits, ends) = (std::mem::take(&mut self.bits), std::mem::take(&mut self.ends));
         self.fit_index_to(&packed);
-        (self.used, self.rows_in_place) = (0, 0);
+        (self.used, self.one_each) = (0, 0);
         for block in &mut self.blocks {
             let (from, to) = (block.slots(), self.used..self.used + block.len as usize);
             packed.copy_from(to.start, values, from.start, from.len());

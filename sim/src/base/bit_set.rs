@@ -80,6 +80,12 @@ impl BitSet {
         self.used_words.get(place).map_or(0, |used| used.load(Relaxed))
     }
 
+    /// Whether `used_words` has anything at so many places from this one on.
+    #[inline]
+    pub fn has_used_words(&self, first: usize, places: usize) -> bool {
+        self.used_words.iter().skip(first).take(places).any(|used| used.load(Relaxed) != 0)
+    }
+
     /// As `used_words`, for a thread that goes on to [take](Self::take_word) those, while nothing is inserted.
     #[inline(always)]
     pub fn take_used_words(&self, place: usize) -> u64 {

@@ -255,6 +255,29 @@ fn a_swing_that_ends_on_a_failed_tick_is_not_forgotten() {
 }
 
 #[test]
+fn a_consumer_that_a_host_makes_dormant_in_a_shortage_gets_no_more() {
+    let consumer = "electric.drain = '1MW'";
+    let busy = arm("gear", "out", "cycle = '2t'");
+    let mut factory = Factory::new(&[consumer, consumer, "generator.power = '1MW'", &source("gear"), SINK, &busy]);
+    factory.after(10).0.world_mut().set_dormant(Entity::from_id(1), true).unwrap();
+    // Each had half of the megawatt, and the one that is left keeps its half.
+    assert_eq!(factory.after(110).grid("main").delivered.0, 10 * 1_000_000 + 100 * 500_000);
+}
+
+#[test]
+fn a_factory_that_outgrows_its_small_shards_goes_on_as_one_that_never_sleeps() {
+    let line = [&*source("gear"), SINK, &arm("gear", "out", "cycle = '20t'")];
+    let text = scenario(&line, "[[blocks]]\nname = 'field'\ncount = 2500\nentities = [{}]\n");
+    let [asleep, awake] = [Options::new().threads(2), Options::new().sleep(false)].map(|options| {
+        let mut factory = Factory::load(Scenario::from_text(&text), options);
+        factory.after(15).0.world_mut().spawn_batch((0..80_000).map(|_| ()));
+        factory.build(&arm("gear", "out", "cycle = '6t'")).unwrap();
+        factory.trace([16, 31, 300], |f| f.0.hash().unwrap())
+    });
+    assert_eq!(asleep, awake);
+}
+
+#[test]
 fn a_blocked_factory_wakes_when_a_host_makes_room() {
     let mut factory =
         Factory::new(&[&source("gear"), "name = 'box', chest.slots = 1", &arm("gear", "box", "cycle = '20t'")]);

@@ -30,13 +30,13 @@ pub(super) fn serve_demand(
     balances.catch_up(&mut grids, clock.now);
     ration(&mut balances.by_grid, &demand);
     let portions = || balances.by_grid.iter().map(Balance::portion);
-    let is_as_before =
+    let shares_stand =
         balances.is_surveyed && !demand.has_changed() && portions().eq(balances.portions.iter().copied());
     demand.note_served();
 
     let is_short = balances.by_grid.iter().any(|balance| balance.fraction.is_some());
     let was_short = std::mem::replace(&mut balances.was_short, is_short);
-    if is_short && was_short && is_as_before {
+    if is_short && was_short && shares_stand {
         consumers.par_for_each(|(capacitor, has_burner, _)| {
             if !has_burner {
                 capacitor.repeat(1);

@@ -23,7 +23,7 @@ type Bids = Vec<RingBid<Inserter>>;
 
 /// What one thread keeps while it goes from shard to shard.
 #[derive(Default)]
-pub(super) struct Lane {
+pub(super) struct Buffers {
     bids: Bids,
     neighbourhood: Neighbourhood,
 }
@@ -34,7 +34,7 @@ pub(super) fn run<S: Step>(
     (clock, kinds): (Res<Clock>, Res<InserterKinds>),
     (mut resources, belts): (SlotResources, Option<Res<Belts>>),
     mut demand: ResMut<Demand>,
-    mut rounds: Scratch<Rounds<Lane>>,
+    mut rounds: Scratch<Rounds<Buffers>>,
     mut turns: Scratch<Turns<Inserter>>,
 ) -> cogline_ecs::Result<()> {
     rounds.begin(S::PASS, &mut resources.slots.alarms);
@@ -45,11 +45,14 @@ pub(super) fn run<S: Step>(
     let alarms = &*slots.slots.alarms;
     if alarms.are_heeded() {
         let is_one_shard = rounds.is_one_shard();
-        rounds.visit_shards(&mut arms.first()?, alarms, |round, bookings, lane| {
-            lane.neighbourhood.is_all = is_one_shard;
-            pass.visit_shard::<S>(round, bookings, lane);
+        rounds.visit_shards(&mut arms.first()?, alarms, |round, bookings, buffers| {
+            buffers.neighbourhood.is_all = is_one_shard;
+            pass.visit_shard::<S>(round, bookings, buffers);
         });
-        rounds.extras().filter(|lane| !lane.bids.is_empty()).for_each(|lane| turns.bids.append(&mut lane.bids));
+        rounds
+            .extras()
+            .filter(|buffers| !buffers.bids.is_empty())
+            .for_each(|buffers| turns.bids.append(&mut buffers.bids));
     } else {
         pass.scan::<S>(&mut arms.second()?, &mut turns.bids);
     }
@@ -84,8 +87,13 @@ impl ArmPass<'_> {
     /// Lets the due inserters of a shard act, and sets their alarms. Those whose rivals all lie in the shard take their
     /// turns here, and only the others bid.
     #[inline(never)]
-    fn visit_shard<S: Step>(&self, round: Round<Arms, Without<Disabled>>, bookings: &mut Bookings, lane: &mut Lane) {
-        let Lane { bids, neighbourhood } = lane;
+    fn visit_shard<S: Step>(
+        &self,
+        round: Round<Arms, Without<Disabled>>,
+        bookings: &mut Bookings,
+        buffers: &mut Buffers,
+    ) {
+        let Buffers { bids, neighbourhood } = buffers;
         let earlier_bids = bids.len();
         let writer = &self.slots.writer_in(neighbourhood);
         let mut rivals = Rivals { neighbourhood, queue: Vec::new(), most: round.len(), bids };
@@ -196,7 +204,12 @@ impl ArmPass<'_> {
 
     /// Lets copies of the bidders take their turns, and puts each in the place of its inserter.
     #[inline(never)]
-    fn settle_bids<S: Step>(&self, arms: &mut Enabled<Arms>, turns: &mut Turns<Inserter>, rounds: &mut Rounds<Lane>) {
+    fn settle_bids<S: Step>(
+        &self,
+        arms: &mut Enabled<Arms>,
+        turns: &mut Turns<Inserter>,
+        rounds: &mut Rounds<Buffers>,
+    ) {
         turns.take(
             self.slots,
             |inserter| inserter.waiting_since(self.scene.now),

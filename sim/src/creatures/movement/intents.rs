@@ -23,7 +23,7 @@ pub(crate) struct Batch {
     /// Ranges of `hops` that happen together or not at all.
     pub teams: Vec<Range<usize>>,
     pub pushes: Vec<(Entity, Vector)>,
-    /// Movement leaves those whose hop has taken off.
+    /// Settling the hops removes those whose hop did not take off.
     pub rests: Vec<Rest>,
 }
 

@@ -6,6 +6,7 @@
 
 mod bells;
 mod changes;
+mod outlook;
 mod pass;
 mod round;
 mod shard;
@@ -16,6 +17,7 @@ use cogline_ecs::Entity;
 use self::bells::Subscriptions;
 pub(crate) use self::bells::{Bell, Peal};
 pub(crate) use self::changes::SlotChange;
+use self::outlook::Outlook;
 pub(crate) use self::pass::{Pass, Watch};
 pub(crate) use self::round::{Bookings, Due};
 pub(crate) use self::shard::Shard;
@@ -24,6 +26,9 @@ use self::wheel::Moment;
 use crate::base::bit_set::BitSet;
 use crate::base::sharing::{Company, Sharing};
 use crate::base::units::Tick;
+
+/// How many shards have an outlook in common.
+const BAND: usize = 16;
 
 /// Who is due, and who will be when. The default is not heeded: everything is then looked at on every tick.
 #[derive(Clone, Debug, Default)]
@@ -37,10 +42,9 @@ pub(crate) struct Alarms {
     /// enrolled, so to wake any other does nothing.
     woken: [BitSet; Pass::COUNT],
     shards: Vec<Shard>,
-    /// By pass, no booking in any shard comes before this.
-    next_due: [Tick; Pass::TIMED],
-    /// A bit for each pass for which any shard has woken an entity of its own.
-    woken_passes: u16,
+    /// The outlook of each [`BAND`] of shards, and of all.
+    bands: Vec<Outlook>,
+    outlook: Outlook,
     subscriptions: Subscriptions,
     /// Only a system that has the slots to itself may `run` work through this.
     pub sharing: Sharing,
@@ -55,8 +59,7 @@ impl Alarms {
             false if sharing.may_split() => Numbering::for_threads(last),
             false => Numbering::default(),
         };
-        let next_due = [Tick::NEVER; _];
-        *self = Self { are_heeded, tracks_status, numbering, now, next_due, sharing, ..Self::default() };
+        *self = Self { are_heeded, tracks_status, numbering, now, sharing, ..Self::default() };
     }
 
     /// Hangs the new subscriptions on the bells of their rings.
@@ -64,9 +67,10 @@ impl Alarms {
         self.subscriptions.link(rings, bell_of);
     }
 
-    /// Whether edits have left so many subscriptions behind that it is time for a `reset`.
-    pub fn are_cluttered(&self) -> bool {
-        self.subscriptions.are_cluttered()
+    /// Whether it is time for a `reset` rather than to enrol this entity alone: edits have left many subscriptions
+    /// behind, or the world has outgrown its small shards.
+    pub fn need_reset_for(&self, entity: Entity) -> bool {
+        self.subscriptions.are_cluttered() || self.numbering.is_outgrown_by(entity)
     }
 
     #[inline(always)]
@@ -92,6 +96,7 @@ impl Alarms {
             let number = self.numbering.number(entity);
             if self.shards.len() <= number / SHARD {
                 self.shards.resize_with(number / SHARD + 1, Shard::default);
+                self.bands.resize_with(self.shards.len().div_ceil(BAND), Outlook::default);
             }
             self.woken[pass.index()].fit(number + 1);
             self.woken[pass.index()].insert_alone(number);
@@ -149,7 +154,7 @@ impl Alarms {
     #[inline]
     pub fn begin_tick(&mut self, now: Tick) {
         self.now = Moment::of(now);
-        if self.are_heeded && self.next_due.iter().any(|&next| next < now) {
+        if self.are_heeded && self.outlook.first_booking() < now {
             self.wake_all_booked();
         }
     }
@@ -158,32 +163,36 @@ impl Alarms {
     #[cold]
     fn wake_all_booked(&mut self) {
         self.shards.iter_mut().for_each(Shard::wake_all_booked);
-        self.survey_shards();
+        self.survey_bands(0..self.bands.len());
     }
 
+    /// Brings the outlooks up to date, after the shards of some bands have changed.
     #[inline]
-    fn survey_shards(&mut self) {
-        let (mut next_due, mut woken_passes) = ([Tick::NEVER; Pass::TIMED], 0);
-        for shard in &self.shards {
-            next_due = std::array::from_fn(|pass| shard.next_due[pass].min(next_due[pass]));
-            woken_passes |= shard.woken_passes;
+    fn survey_bands(&mut self, changed: impl Iterator<Item = usize>) {
+        for band in changed {
+            self.bands[band] = Outlook::of(self.band(band).map(|(_, shard)| &shard.outlook));
         }
-        (self.next_due, self.woken_passes) = (next_due, woken_passes);
+        self.outlook = Outlook::of(&self.bands);
+    }
+
+    /// A band's shards, each with its number.
+    #[inline(always)]
+    fn band(&self, band: usize) -> impl Iterator<Item = (usize, &Shard)> {
+        let first = band * BAND;
+        (first..).zip(&self.shards[first..self.shards.len().min(first + BAND)])
     }
 
     /// Whether a pass has anyone to visit.
     #[inline(always)]
     pub fn is_due(&self, pass: Pass) -> bool {
-        let is_booked = self.next_due.get(pass.index()).is_some_and(|&next| next <= self.now.tick);
-        let is_woken = self.woken_passes >> pass.index() & 1 == 1 || !self.woken[pass.index()].is_empty();
-        is_booked || is_woken || !self.are_heeded
+        self.outlook.is_due(pass, self.now.tick) || !self.woken[pass.index()].is_empty() || !self.are_heeded
     }
 
     /// Between ticks: the first from `now` on in which any pass has anyone to visit.
     #[inline]
     pub fn next_due(&self, now: Tick) -> Tick {
-        if self.are_heeded && self.woken_passes == 0 && self.woken.iter().all(BitSet::is_empty) {
-            self.next_due.into_iter().fold(Tick::NEVER, Tick::min).max(now)
+        if self.are_heeded && self.outlook.woken_passes == 0 && self.woken.iter().all(BitSet::is_empty) {
+            self.outlook.first_booking().max(now)
         } else {
             now
         }

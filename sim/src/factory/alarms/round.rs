@@ -2,11 +2,11 @@
 
 use cogline_ecs::Entity;
 
-use super::Alarms;
 use super::bells::Peal;
 use super::pass::Pass;
 use super::shard::{Numbering, Shard};
 use super::wheel::Moment;
+use super::{Alarms, BAND};
 use crate::base::bit_set::BitSet;
 use crate::base::units::Tick;
 
@@ -30,10 +30,14 @@ impl Due {
         if !alarms.are_heeded {
             return Vec::new();
         }
+        let (now, is_woken_from_afar) = (alarms.now.tick, !alarms.woken[pass.index()].is_empty());
         self.woken.take_from(&mut alarms.woken[pass.index()]);
-        for (number, shard) in alarms.shards.iter().enumerate() {
-            if shard.is_due(pass, alarms.now.tick) || self.woken.used_words(number) != 0 {
-                self.shards.push(number as u64);
+        for (band, outlook) in alarms.bands.iter().enumerate() {
+            if outlook.is_due(pass, now) || is_woken_from_afar && self.woken.has_used_words(band * BAND, BAND) {
+                let is_due = |&(number, shard): &(usize, &Shard)| {
+                    shard.outlook.is_due(pass, now) || self.woken.used_words(number) != 0
+                };
+                self.shards.extend(alarms.band(band).filter(is_due).map(|(number, _)| number as u64));
             }
         }
         std::mem::take(&mut alarms.shards)
@@ -65,14 +69,15 @@ impl Due {
         }
     }
 
-    /// Returns the shards, with what has been booked in them.
+    /// Returns the shards, with what has been booked in those that were due.
     #[inline]
     pub fn give_back(&self, shards: Vec<Shard>, alarms: &mut Alarms) {
         if self.pass.is_none() {
             return;
         }
         alarms.shards = shards;
-        alarms.survey_shards();
+        let by_band = self.shards.chunk_by(|&a, &b| a as usize / BAND == b as usize / BAND);
+        alarms.survey_bands(by_band.map(|shards| shards[0] as usize / BAND));
     }
 }
 

@@ -4,6 +4,7 @@ use std::ops::RangeInclusive;
 
 use cogline_ecs::Entity;
 
+use super::outlook::Outlook;
 use super::pass::Pass;
 use super::wheel::{LONGEST_SLEEP, Moment, Wheel};
 use crate::base::bit_set::{self, BitSet, ones};
@@ -15,6 +16,7 @@ pub(super) const SHARD: usize = GROUP * GROUP;
 
 /// So many shards share out evenly enough among a few threads.
 const FEW_SHARDS: usize = 4;
+const MANY_SHARDS: u64 = 64;
 /// A shard of fewer than 512 ids has too little work to pay for its wheels.
 const WIDEST_SPREAD: u32 = 3;
 
@@ -36,6 +38,11 @@ impl Numbering {
     pub(super) fn for_threads(last: Entity) -> Self {
         let spread = (0..=WIDEST_SPREAD).find(|spread| last.id() >= ((FEW_SHARDS * SHARD) >> spread) as u64);
         Self { spread: spread.unwrap_or(0) }
+    }
+
+    /// Whether it was chosen for a world that has since grown so far that this entity's shard is one of many.
+    pub(super) fn is_outgrown_by(self, entity: Entity) -> bool {
+        (1..=WIDEST_SPREAD).contains(&self.spread) && self.shard(entity) >= MANY_SHARDS
     }
 
     pub(super) fn covers(self, entity: Entity) -> bool {
@@ -72,13 +79,10 @@ impl Numbering {
 }
 
 /// The alarms that a shard's own thread sets. It lies on cache lines of its own, as its thread writes to it on every visit.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 #[repr(C, align(128))]
 pub(crate) struct Shard {
-    /// By pass, the first tick that has a booking.
-    pub(super) next_due: [Tick; Pass::TIMED],
-    /// A bit for each pass for which its own thread has woken any of its entities.
-    pub(super) woken_passes: u16,
+    pub(super) outlook: Outlook,
     wheels: [Option<Box<Wheel>>; Pass::TIMED],
     woken: [Option<Box<Woken>>; Pass::COUNT],
 }
@@ -97,18 +101,12 @@ impl Woken {
     }
 }
 
-impl Default for Shard {
-    fn default() -> Self {
-        Self { next_due: [Tick::NEVER; _], woken_passes: 0, wheels: Default::default(), woken: Default::default() }
-    }
-}
-
 impl Shard {
     #[inline(always)]
     pub(super) fn book(&mut self, pass: Pass, number: usize, now: Moment, sleep: Tick) {
         let sleep = sleep.min(LONGEST_SLEEP);
         self.wheels[pass.index()].get_or_insert_with(Wheel::new).book(number % SHARD, now, sleep);
-        let next_due = &mut self.next_due[pass.index()];
+        let next_due = &mut self.outlook.next_due[pass.index()];
         *next_due = Tick(now.tick.0.wrapping_add(sleep.0)).min(*next_due);
     }
 
@@ -118,22 +116,7 @@ impl Shard {
         let group = number % SHARD / GROUP;
         woken.words[group] |= 1 << (number % GROUP);
         woken.groups |= 1 << group;
-        self.woken_passes |= 1 << pass;
-    }
-
-    #[inline(always)]
-    pub(super) fn is_due(&self, pass: Pass, now: Tick) -> bool {
-        self.has_woken(pass) || self.is_booked(pass, now)
-    }
-
-    #[inline(always)]
-    fn has_woken(&self, pass: Pass) -> bool {
-        self.woken_passes >> pass.index() & 1 == 1
-    }
-
-    #[inline(always)]
-    fn is_booked(&self, pass: Pass, now: Tick) -> bool {
-        self.next_due.get(pass.index()).is_some_and(|&next| next <= now)
+        self.outlook.woken_passes |= 1 << pass;
     }
 
     /// A bit for each group that may have an entity that is due.
@@ -156,8 +139,8 @@ impl Shard {
             woken.words[group] |= from_afar.take_word(shard * GROUP + group);
             woken.groups |= 1 << group;
         }
-        self.woken_passes &= !(1 << pass.index());
-        let is_booked = self.is_booked(pass, now.tick);
+        self.outlook.woken_passes &= !(1 << pass.index());
+        let is_booked = self.outlook.is_booked(pass, now.tick);
         let mut wheel = if is_booked { self.wheels[pass.index()].as_deref_mut() } else { None };
         let mut woken = self.woken[pass.index()].as_deref_mut().filter(|woken| woken.groups != 0);
         let booked_groups = wheel.as_mut().map_or(0, |wheel| wheel.take_bucket(now));
@@ -170,13 +153,13 @@ impl Shard {
             }
         }
         if let Some(wheel) = wheel {
-            self.next_due[pass.index()] = wheel.next_due(now);
+            self.outlook.next_due[pass.index()] = wheel.next_due(now);
         }
     }
 
     /// Ends all bookings, and wakes their entities.
     pub(super) fn wake_all_booked(&mut self) {
-        self.next_due = [Tick::NEVER; _];
+        self.outlook.next_due = [Tick::NEVER; _];
         for (pass, wheel) in std::mem::take(&mut self.wheels).into_iter().enumerate() {
             wheel.iter().flat_map(|wheel| wheel.booked()).for_each(|place| self.wake(pass, place));
         }

@@ -90,7 +90,8 @@ impl Capacitor {
         let covered = select_unpredictable(energy.0 > drain, energy.0, drain);
         let lacking = select_unpredictable(demand > covered, demand.wrapping_sub(covered), 0);
         self.just_lost = if wanted < Self::MODEST {
-            // This rounds up. The high term is cut off again; without it, a division would branch on its length.
+            // This rounds up. The compiler divides short numbers by a branch of their own, which would be mispredicted, so
+            // 2^32 is added to the quotient, and the cast drops it.
             (((wanted << u32::BITS) + (lacking << WorkTime::FRACTION_BITS) + wanted - 1) / wanted) as u32
         } else {
             (u128::from(lacking) << WorkTime::FRACTION_BITS).div_ceil(wanted.into()) as u32

@@ -21,6 +21,7 @@ pub use self::frame::Frame;
 pub(super) use self::lookup::unknown;
 pub(crate) use self::places::MapEntry;
 use super::Simulation;
+use crate::factory::power::Balances;
 
 impl Simulation {
     /// The whole state, for the host's own components, resources and entities.
@@ -29,6 +30,10 @@ impl Simulation {
     /// [`set_enabled`](Self::set_enabled). Despawning one here leaves its slots behind, which
     /// [`verify`](Self::verify) reports.
     pub fn world_mut(&mut self) -> &mut World {
+        // The host may make a consumer or a supplier dormant, and nothing else would tell of that.
+        if let Some(balances) = self.world.resource_mut::<Balances>() {
+            balances.outdate();
+        }
         &mut self.world
     }
 }

@@ -29,11 +29,12 @@ pub(crate) fn wake_all(world: &mut World, sleeps: bool, tracks_status: bool) {
 
 /// Has an entity looked at on the next occasion, after it has been built or changed.
 pub(super) fn wake(world: &mut World, entity: Entity) {
-    enrol(world, Some(entity));
     let alarms = &world.expect_resource::<Slots>().alarms;
-    if alarms.are_cluttered() {
+    if alarms.need_reset_for(entity) {
         let (sleeps, tracks_status) = (alarms.are_heeded(), alarms.tracks_status());
         wake_all(world, sleeps, tracks_status);
+    } else {
+        enrol(world, Some(entity));
     }
 }
 
