@@ -87,7 +87,7 @@ pub struct IdRange<'q, 'w, Q: Term, F: Filter = ()> {
     /// Neighbours in a list mostly lie in the same few segments, so those stay entered.
     segments: [SegmentId; BOOKMARKS],
     /// Each is there once its segment is not [`UNUSED`]. It is `None` if nothing there can match.
-    bookmarks: [MaybeUninit<Option<Bookmark<'w, (Q, F)>>>; BOOKMARKS],
+    bookmarks: Bookmarks<'w, (Q, F)>,
 }
 
 impl<'q, 'w, Q: Term, F: Filter> IdRange<'q, 'w, Q, F> {
@@ -214,6 +214,8 @@ impl<'q, 'w, Q: Term, F: Filter> IdRange<'q, 'w, Q, F> {
         self.segments[place] = segment;
     }
 }
+
+type Bookmarks<'w, Q> = [MaybeUninit<Option<Bookmark<'w, Q>>>; BOOKMARKS];
 
 /// A segment that has been entered.
 struct Bookmark<'w, Q: Term> {

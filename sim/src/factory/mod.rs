@@ -37,7 +37,7 @@ pub use self::names::{BlockNames, NameList, Names};
 pub(crate) use self::site::Site;
 pub(crate) use self::sites::SiteMap;
 pub use self::sites::Sites;
-pub(crate) use self::sleep::{Round, Rounds, is_due};
+pub(crate) use self::sleep::{Enabled, ListedOrScanned, Round, Rounds, is_due};
 pub(crate) use self::spec::{Estimator, IdMut, Needs, Spec, SpecContext};
 pub use self::status::{Part, Status};
 pub(crate) use self::survey::{LaneLoad, Node, Passage, Survey};

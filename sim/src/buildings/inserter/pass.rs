@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use cogline_ecs::{All, Entity, OneOf, Query, Res, ResMut, Scratch, Without};
+use cogline_ecs::{All, Entity, Res, ResMut, Scratch, Without};
 
 use super::arm::Inserter;
 use super::collect::Scene;
@@ -15,10 +15,9 @@ use crate::factory::belts::Belts;
 use crate::factory::ports::{RingBid, Turns};
 use crate::factory::power::{Capacitor, Demand};
 use crate::factory::slots::{Neighbourhood, SlotPass, SlotResources, SlotWriter, Slots};
-use crate::factory::{Disabled, Round, Rounds};
+use crate::factory::{Disabled, Enabled, ListedOrScanned, Round, Rounds};
 
 type Arms = (All<&'static mut Inserter>, Option<&'static mut Capacitor>);
-type Enabled<'w, Q> = Query<'w, Q, Without<Disabled>>;
 type Bids = Vec<RingBid<Inserter>>;
 
 /// What one thread keeps while it goes from shard to shard.
@@ -29,8 +28,7 @@ pub(super) struct Buffers {
 }
 
 pub(super) fn run<S: Step>(
-    // Only a scan has to read the ids.
-    mut arms: OneOf<(Enabled<Arms>, Enabled<(Arms, Entity)>)>,
+    mut arms: ListedOrScanned<Arms>,
     (clock, kinds): (Res<Clock>, Res<InserterKinds>),
     (mut resources, belts): (SlotResources, Option<Res<Belts>>),
     mut demand: ResMut<Demand>,
@@ -102,7 +100,7 @@ impl ArmPass<'_> {
             |(inserters, _)| inserters.first().into_iter().for_each(|inserter| S::prefetch(inserter, &self.scene)),
             #[inline(always)]
             |entity, (inserters, capacitor)| {
-                let capacitor = capacitor.map(|capacitor| &*Cell::from_mut(capacitor));
+                let capacitor = capacitor.map(Cell::from_mut);
                 match inserters {
                     [only] => self.visit::<S>(self.arm(entity, only, capacitor), 0, writer, bookings, &mut rivals),
                     _ => self.visit_each::<S>((entity, inserters, capacitor), writer, bookings, &mut rivals),
@@ -184,7 +182,7 @@ impl ArmPass<'_> {
             bids,
             #[inline(never)]
             |((inserters, capacitor), entity), bids| {
-                let capacitor = capacitor.map(|capacitor| &*Cell::from_mut(capacitor));
+                let capacitor = capacitor.map(Cell::from_mut);
                 let bookings = &mut Bookings::new(None, &self.slots.slots.alarms);
                 for (instance, inserter) in inserters.iter_mut().enumerate() {
                     let mut arm = self.arm(entity, inserter, capacitor);
@@ -216,7 +214,7 @@ impl ArmPass<'_> {
             |inserter, writer| _ = S::act(inserter, &self.kinds[inserter.kind], &self.scene, writer),
         );
         turns.hand_back(arms, &self.slots.slots.alarms, rounds, |entity, (inserters, capacitor), bids, bookings| {
-            let capacitor = capacitor.map(|capacitor| &*Cell::from_mut(capacitor));
+            let capacitor = capacitor.map(Cell::from_mut);
             for (_, bid) in bids {
                 let inserter = &mut inserters[bid.instance as usize];
                 *inserter = bid.mover;

@@ -2,7 +2,7 @@
 //!
 //! A machine touches only its own entity's ring and capacitor, so entities are split freely among threads.
 
-use cogline_ecs::{All, Entity, Has, OneOf, Query, Res, ResMut, Scratch, Without};
+use cogline_ecs::{All, Entity, Has, Query, Res, ResMut, Scratch, Without};
 
 use super::bonus::Tallies;
 use super::components::{Assembler, Furnace, MachineDue};
@@ -14,7 +14,7 @@ use crate::buildings::burner::Burner;
 use crate::factory::alarms::{Bookings, Pass, Watch};
 use crate::factory::power::{Capacitor, Demand, EntityPower};
 use crate::factory::slots::{Neighbourhood, Ring, SlotId, SlotPass, SlotResources, SlotWriter, Slots};
-use crate::factory::{Disabled, Part, Rounds};
+use crate::factory::{Disabled, ListedOrScanned, Part, Rounds};
 
 /// An entity's machines, in the order in which they act.
 #[inline]
@@ -111,12 +111,10 @@ pub(super) fn ask_for_power(
 
 type Producer = (MachinesOf<'static>, &'static Ring, Has<Burner>, Option<&'static mut Tallies>);
 type ProducerItem<'a> = (MachinesItem<'a>, &'a Ring, bool, Option<&'a mut Tallies>);
-type Enabled<'w, Q> = Query<'w, Q, Without<Disabled>>;
 
 /// Ends the crafts that are due, and starts those that can start.
 pub(super) fn produce(
-    // Only a scan has to read the ids.
-    mut machines: OneOf<(Enabled<Producer>, Enabled<(Producer, Entity)>)>,
+    mut machines: ListedOrScanned<Producer>,
     (clock, kinds): (Res<Clock>, Res<MachineKinds>),
     mut resources: SlotResources,
     mut demand: ResMut<Demand>,

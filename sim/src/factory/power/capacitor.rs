@@ -90,9 +90,9 @@ impl Capacitor {
         let covered = select_unpredictable(energy.0 > drain, energy.0, drain);
         let lacking = select_unpredictable(demand > covered, demand.wrapping_sub(covered), 0);
         self.just_lost = if wanted < Self::MODEST {
-            // This rounds up. The compiler divides short numbers by a branch of their own, which would be mispredicted, so
-            // 2^32 is added to the quotient, and the cast drops it.
-            (((wanted << u32::BITS) + (lacking << WorkTime::FRACTION_BITS) + wanted - 1) / wanted) as u32
+            // The compiler divides short numbers in a branch of their own, which would be mispredicted. So 2^32 is added
+            // to the quotient, and the cast drops it.
+            ((wanted << u32::BITS) + (lacking << WorkTime::FRACTION_BITS)).div_ceil(wanted) as u32
         } else {
             (u128::from(lacking) << WorkTime::FRACTION_BITS).div_ceil(wanted.into()) as u32
         };
@@ -194,7 +194,7 @@ pub(crate) struct EntityPower<'a> {
 impl<'a> EntityPower<'a> {
     #[inline(always)]
     pub fn new(capacitor: Option<&'a mut Capacitor>, demand: &'a Demand, now: Tick) -> Self {
-        Self { capacitor: capacitor.map(|capacitor| &*Cell::from_mut(capacitor)), demand, now }
+        Self { capacitor: capacitor.map(Cell::from_mut), demand, now }
     }
 
     #[inline(always)]

@@ -2,15 +2,21 @@
 
 mod crew;
 
-use cogline_ecs::{Entity, Filter, IdRange, Query, Term, World};
+use cogline_ecs::{Entity, Filter, IdRange, OneOf, Query, Term, Without, World};
 
 use self::crew::Crew;
 use super::alarms::{Alarms, Bookings, Due, Pass};
+use super::entity::Disabled;
 use super::slots::Slots;
 use crate::base::resources::Resources;
 
 /// With fewer entities than about this, a pass stays on one thread.
 const VISITS_FOR_THREADS: usize = 128;
+
+pub(crate) type Enabled<'w, Q> = Query<'w, Q, Without<Disabled>>;
+
+/// The query of a pass that has a quick every-tick form. The due entities are listed, so only a scan has to read ids.
+pub(crate) type ListedOrScanned<'w, Q> = OneOf<'w, (Enabled<'static, Q>, Enabled<'static, (Q, Entity)>)>;
 
 /// One shard's part of a pass.
 pub(crate) struct Round<'a, 'q, 'w, Q: Term, F: Filter> {
